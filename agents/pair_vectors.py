@@ -52,7 +52,7 @@ class PairVectors(NamedTuple):
     def links(self) -> Links:
         """Every pair, scored by how far the ranker prefers it to no antecedent."""
         anaphors, antecedents = np.tril_indices(len(self.alone), -1)
-        pairs, alone = (vectors[:, -1].detach().cpu().numpy() for vectors in self)
+        pairs, alone = (vectors[:, -1] for vectors in self.arrays())
         return Links(anaphors, antecedents, pairs - alone[anaphors])
 
     def antecedent_scores(self) -> Tensor:

@@ -42,7 +42,7 @@ class RuleDetector(MentionDetector):
             parsed = self._parser(Doc(self._parser.vocab, words=list(document.tokens)))
             chunked = parsed.has_annotation("DEP") and parsed.noun_chunks_iterator
             chunks = parsed.noun_chunks if chunked else ()
-            found = {span for span in found if document.text(span).lower() in words.PRONOUNS}
+            found = {span for span in found if words.fold(document.text(span)) in words.PRONOUNS}
             found |= {Span(span.start, span.end) for span in (*parsed.ents, *chunks)}
         return found
 
@@ -105,7 +105,7 @@ def pronouns_and_names(document: Document) -> list[Span]:
     spans: list[Span] = []
     in_name = False
     for i, token in enumerate(tokens):
-        pronoun = token.lower() in words.PRONOUNS
+        pronoun = words.fold(token) in words.PRONOUNS
         title = token.istitle() and token.lower() in words.TITLES
         name = not pronoun and (title or token in names)
         if name and in_name and i not in starts:

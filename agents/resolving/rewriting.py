@@ -51,16 +51,14 @@ def rewrite(source: Tokenised) -> str:
 def _is_replaced(tokens: tuple[str, ...], i: int) -> bool:
     """Not "they're", which no name can stand in."""
     contracted = "".join(tokens[i + 1 : i + 2]).lower() in ("'re", "’re", "'ve", "’ve")
-    return tokens[i].lower() in _PLAIN | _POSSESSIVE and not contracted
+    return words.fold(tokens[i]) in _PLAIN | _POSSESSIVE and not contracted
 
 
 def _is_possessive(tokens: tuple[str, ...], i: int, starts_phrase: bool) -> bool:
     if tokens[i].lower() != "her":
         return tokens[i].lower() in _POSSESSIVE
-    after = "".join(tokens[i + 1 : i + 2]).lower()
-    if starts_phrase and after not in ("and", "or", ","):
-        return True
-    return after[:1].isalnum() and after not in words.BEGINS_NO_NOUN
+    after = "".join(tokens[i + 1 : i + 2])
+    return words.may_begin_noun(after) or (starts_phrase and after not in ("and", "or", ","))
 
 
 def _best_name(document: Document, cluster: tuple[Span, ...]) -> Span | None:
@@ -68,7 +66,7 @@ def _best_name(document: Document, cluster: tuple[Span, ...]) -> Span | None:
     phrases = [
         _trimmed(document, span, cluster)
         for span in cluster
-        if document.text(span).lower() not in words.PRONOUNS.keys() | words.DEFINITE
+        if words.fold(document.text(span)) not in words.PRONOUNS.keys() | words.DEFINITE
     ]
     counts = Counter(map(document.text, phrases))
 

@@ -22,7 +22,7 @@ class MentionTraits:
     def __init__(self, document: Document, mentions: Sequence[Span]) -> None:
         tokens = document.tokens
         heads = [head_word(document, mention) for mention in mentions]
-        lowered = [tuple(token.lower() for token in tokens[start:end]) for start, end in mentions]
+        lowered = [tuple(map(words.fold, tokens[start:end])) for start, end in mentions]
         # A mention's core ends at its head: "the old king" of "the old king of Spain".
         cores = [tokens[m.start : head + 1] for m, head in zip(mentions, heads, strict=True)]
         pronouns = [words.PRONOUNS.get(text[0]) if len(text) == 1 else None for text in lowered]
@@ -33,8 +33,8 @@ class MentionTraits:
         self.head = _ints(heads)
         self.sentence = np.searchsorted([s.end for s in document.sentences], self.start, "right")
         self.text_id = _ids(lowered)
-        self.head_id = _ids(tokens[head].lower() for head in heads)
-        self.core_id = _ids(tuple(map(str.lower, core)) for core in cores)
+        self.head_id = _ids(words.fold(tokens[head]) for head in heads)
+        self.core_id = _ids(tuple(map(words.fold, core)) for core in cores)
         self.family, self.person, self.gender, self.number = (
             _ints(traits[i] for traits in grammar) for i in range(4)
         )
@@ -96,7 +96,7 @@ def _name_words(core: Sequence[str]) -> frozenset[str]:
     return frozenset(
         word
         for word in _after_possessor(core)
-        if word[:1].isupper() and not any(word.lower() in listed for listed in common)
+        if word[:1].isupper() and not any(words.fold(word) in listed for listed in common)
     )
 
 

@@ -33,7 +33,7 @@ def grammatical_roles(document: Document, mentions: tuple[Span, ...]) -> Roles:
 def _possesses(tokens: tuple[str, ...], mention: Span) -> bool:
     last, after = tokens[mention.end - 1].lower(), _word(tokens, mention.end)
     if last == "her":
-        return after[:1].isalnum() and after not in words.BEGINS_NO_NOUN
+        return words.may_begin_noun(after)
     return last in words.POSSESSIVES or not words.POSSESSIVE_ENDINGS.isdisjoint([last, after])
 
 
@@ -67,4 +67,4 @@ def _by_words(document: Document, mention: Span) -> tuple[int, int]:
 
 
 def _word(tokens: tuple[str, ...], i: int) -> str:
-    return tokens[i].lower() if 0 <= i < len(tokens) else ""
+    return words.fold(tokens[i]) if 0 <= i < len(tokens) else ""

@@ -14,6 +14,11 @@ class Pronoun(NamedTuple):
     number: int
 
 
+def fold(text: str) -> str:
+    """In lower case, as these lists are, but for the abbreviations that would become pronouns."""
+    return text if text in ("US", "IT") else text.lower()
+
+
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
@@ -73,8 +78,7 @@ PREPOSITIONS = _set(
     "upon into through toward towards against across around"
 )
 CONJUNCTIONS = _set("and but that when while because if as though although until since which")
-# Before these, "her" is an object: "gave her the keys", "saw her again".
-BEGINS_NO_NOUN = _set(
+_BEGINS_NO_NOUN = _set(
     "and or but nor so as if because while until since though although not again too then there "
     "here now yet once today yesterday tomorrow away up down out off through how what why whether "
     "before after across around toward towards against is was are were has had would could will "
@@ -85,3 +89,8 @@ SPEECH_VERBS = _set(
     "observed remarked whispered murmured muttered shouted called inquired enquired demanded "
     "repeated told began went interrupted declared rejoined thought explained responded resumed"
 )
+
+
+def may_begin_noun(token: str) -> bool:
+    """Before any other token, "her" is an object: "gave her the keys", "saw her again"."""
+    return token[:1].isalnum() and fold(token) not in _BEGINS_NO_NOUN

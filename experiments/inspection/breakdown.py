@@ -15,7 +15,7 @@ from clustercoref.envs.episode import Detector
 from clustercoref.experiments.console import print_table, progress
 from clustercoref.experiments.evaluation import evaluate
 from clustercoref.traits.mentions import KINDS, PRONOUN, MentionTraits
-from clustercoref.traits.words import PRONOUNS
+from clustercoref.traits.words import PRONOUNS, fold
 
 _MATCHES = ("string match", "head match", "no match")
 _DISTANCES = {0: "same sentence", 1: "1 sentence", 2: "2 to 4 sentences", 5: "5 or more sentences"}
@@ -135,7 +135,7 @@ def _third_person_answers(document: Document, played: Playthrough) -> list[bool]
         answers.get(span) in cluster
         for cluster in map(in_text_order, document.clusters)
         for span in cluster[1:]
-        if (pronoun := PRONOUNS.get(document.text(span).lower())) and pronoun.person == 3
+        if (pronoun := PRONOUNS.get(fold(document.text(span)))) and pronoun.person == 3
     ]
 
 

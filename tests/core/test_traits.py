@@ -35,3 +35,11 @@ def test_kinds_of_mention_and_who_speaks():
     traits = mention_traits(document, document.mentions)
     assert [KINDS[kind] for kind in traits.kind] == ["pronoun", "nominal", "name"]
     assert traits.voice.tolist() == [2, 2, -1]
+
+
+def test_an_abbreviation_is_no_pronoun():
+    document = parse_brackets("[US]1 troops helped [us]2 with [IT]3 , and [YOU]4 saw [it]3 .")
+    traits = mention_traits(document, document.mentions)
+    kinds = [KINDS[kind] for kind in traits.kind]
+    assert kinds == ["name", "pronoun", "name", "pronoun", "pronoun"]
+    assert len(set(traits.text_id)) == len(set(traits.head_id)) == 5
