@@ -41,8 +41,8 @@ class _MentionByMention(Agenda):
             offered, seen = [], {cluster_of[anaphor][0]}
             links = self._links.antecedents[where].tolist(), self._links.scores[where].tolist()
             for antecedent, score in zip(*links, strict=True):
-                if cluster_of[antecedent][0] not in seen:
-                    seen.add(cluster_of[antecedent][0])
+                if (cluster := cluster_of[antecedent][0]) not in seen:
+                    seen.add(cluster)
                     offered.append(Link(anaphor, antecedent, score))
                     if len(offered) == self._max_candidates:
                         break

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -93,5 +94,5 @@ class State:
     @cached_property
     def link_features(self) -> NDArray[np.float32]:
         """A row per candidate: distances, matches and agreement of the two linked mentions."""
-        ends = (np.array([link[end] for link in self.links], dtype=np.int64) for end in (0, 1))
+        ends = (np.fromiter(map(itemgetter(end), self.links), np.int64) for end in (0, 1))
         return pair_features(self._setting.traits, *ends).astype(np.float32)

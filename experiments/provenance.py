@@ -1,20 +1,16 @@
-"""What a run records of its origins, and the checks that rest on it."""
+"""What a run records of its origins, so that a later score can warn of seen documents."""
 
 import hashlib
 import platform
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
 from clustercoref.document import Document
-from clustercoref.errors import InputError, warn
+from clustercoref.errors import warn
 from clustercoref.experiments.config import Config
-from clustercoref.experiments.runs import Run
-from clustercoref.experiments.settings import flatten
 
 _LIBRARIES = ("clustercoref", "gymnasium", "numpy", "scipy", "torch", "transformers")
-_MAY_CHANGE = ("epochs", "device", "label")  # when a run is resumed
 
 
 def checksum(documents: Sequence[Document]) -> str:
@@ -50,19 +46,3 @@ def warn_of_seen(record: Mapping[str, Any], documents: Sequence[Document], what:
             f"the model trained on {len(seen)} of the {len(documents)} documents of {what}, such "
             f"as {seen[0]!r}, so their scores are too high"
         )
-
-
-def check_resumable(run: Run, config: Config, record: Mapping[str, Any]) -> None:
-    before, now = flatten(asdict(run.config)), flatten(asdict(config))
-    for key in {**now, **before}:
-        if key not in _MAY_CHANGE and before.get(key) != now.get(key):
-            raise InputError(
-                f"{run.folder} was started with {key}={before.get(key)}, not {now.get(key)}; "
-                "resume it with its own options, or move it away to start afresh"
-            )
-    if config.epochs < sum(epoch["stage"] == "train" for epoch in run.history):
-        raise InputError(f"{run.folder} has already trained for more than {config.epochs} epochs")
-    if record["data"] != run.record["data"]:
-        raise InputError(f"the data has changed since {run.folder} was started")
-    if record["versions"] != run.record["versions"]:
-        warn(f"{run.folder} was started with other library versions; its figures may differ")

@@ -27,7 +27,8 @@ from clustercoref.experiments.config import Config
 from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.evaluation import evaluate
 from clustercoref.experiments.inspection.picture import forest_picture
-from clustercoref.experiments.provenance import check_resumable, make_record, warn_of_seen
+from clustercoref.experiments.provenance import make_record, warn_of_seen
+from clustercoref.experiments.resuming import check_resumable
 from clustercoref.experiments.runs import Run, best_epoch, dev_f1
 from clustercoref.experiments.tensors import load_tensors, load_weights, save_tensors, use_device
 from clustercoref.files import PathLike

@@ -61,7 +61,8 @@ class Hobbs(Policy):
         def antecedents(i: int) -> Iterator[int]:
             seen = {i}
             for node in proposals(pronouns[i], roots[: traits.sentence[i]], document.tokens):
-                j = by_span.get(node.span, by_head.get(head_word(document, node.span)))
+                span = node.span
+                j = by_span[span] if span in by_span else by_head.get(head_word(document, span))
                 if j is not None and j not in seen and agree(i, j):
                     seen.add(j)
                     yield j

@@ -1,12 +1,16 @@
 """The assignment problem behind CEAF."""
 
 from collections.abc import Mapping, Sequence
+from heapq import heappop, heappush
 
 import numpy as np
 
 from clustercoref.errors import InputError
 
 _MOST_ENTANGLED = 10_000
+# Up to so many gains, a sparse search needs less memory than scipy's dense matrix, and aligns a
+# corpus sooner than scipy is imported. Beyond it, on random clusters, it is far slower.
+_SPARSE = 10_000
 
 
 def best_assignment(columns: Sequence[Mapping[int, float]]) -> float:
@@ -19,21 +23,21 @@ def best_assignment(columns: Sequence[Mapping[int, float]]) -> float:
             contested.append(column)
         else:
             for row, weight in column.items():
-                heaviest[row] = max(weight, heaviest.get(row, 0.0))
+                if weight > heaviest.get(row, 0.0):
+                    heaviest[row] = weight
 
     # So each row starts with that one, and the other columns bid what they would add to it.
     total = sum(heaviest.values())
-    bids = (
+    gains = (
         {row: gain for row, weight in column.items() if (gain := weight - heaviest.get(row, 0)) > 0}
         for column in contested
     )
-    return total + _best_of(list(filter(None, bids)))
+    bids = list(filter(None, gains))
+    solve = _by_augmenting_paths if sum(map(len, bids)) <= _SPARSE else _by_scipy
+    return total + solve(bids)
 
 
-def _best_of(bids: list[dict[int, float]]) -> float:
-    favourites = {max(bid, key=bid.__getitem__): max(bid.values()) for bid in bids}
-    if len(favourites) == len(bids):  # no two want the same row
-        return sum(favourites.values())
+def _by_scipy(bids: list[dict[int, float]]) -> float:
     from scipy.optimize import linear_sum_assignment  # slow to import
 
     rows = {row: i for i, row in enumerate({row for bid in bids for row in bid})}
@@ -46,3 +50,42 @@ def _best_of(bids: list[dict[int, float]]) -> float:
     for i, bid in enumerate(bids):
         gains[i, [rows[row] for row in bid]] = list(bid.values())
     return float(gains[linear_sum_assignment(gains, maximize=True)].sum())
+
+
+def _by_augmenting_paths(bids: list[dict[int, float]]) -> float:
+    """Jonker and Volgenant (1987), on the sparse table itself."""
+    prices: dict[int, float] = {}
+    holders: dict[int, int] = {}  # the bidder of each row
+    held: dict[int, int] = {}  # and the row of each bidder
+    for newcomer, bid in enumerate(bids):
+        bid[~newcomer] = 0.0  # a row of its own, for going without
+        free, reached = _cheapest_free_row(newcomer, bids, prices, holders)
+        for row, (cost, _) in reached.items():
+            prices[row] = prices.get(row, 0.0) + reached[free][0] - cost
+        vacant: int | None = free
+        while vacant is not None:  # each bidder on the path moves on, and leaves its row
+            bidder = holders[vacant] = reached[vacant][1]
+            vacant, held[bidder] = held.get(bidder), vacant
+    return sum(bids[bidder][row] for bidder, row in held.items())
+
+
+def _cheapest_free_row(
+    bidder: int, bids: list[dict[int, float]], prices: dict[int, float], holders: dict[int, int]
+) -> tuple[int, dict[int, tuple[float, int]]]:
+    """Dijkstra's search. With the row come all that it reached: at what cost, and by whom."""
+    reached: dict[int, tuple[float, int]] = {}
+    waiting: list[tuple[float, bool, int, int]] = []
+    base = 0.0
+    while True:
+        for row, weight in bids[bidder].items():
+            if row not in reached:
+                cost = base + prices.get(row, 0.0) - weight
+                heappush(waiting, (cost, row in holders, row, bidder))
+        while waiting[0][2] in reached:
+            heappop(waiting)
+        cost, taken, row, bidder = heappop(waiting)
+        reached[row] = cost, bidder
+        if not taken:
+            return row, reached
+        bidder = holders[row]
+        base = cost + bids[bidder][row] - prices[row]

@@ -8,6 +8,14 @@ from clustercoref.metrics.metric import Metric, Tally
 from clustercoref.metrics.table import Column, Key, Partition
 
 
+class _Part:
+    """Clusters that gold entities connect, and their tally under each metric that has asked."""
+
+    def __init__(self, ids: frozenset[int]) -> None:
+        self.ids = ids
+        self.tallies: dict[int, Tally] = {}  # by the metric's place
+
+
 class Scoreboard:
     """Gives the exact change that a merge makes, from only the columns that it touches.
 
@@ -24,34 +32,31 @@ class Scoreboard:
         self._metrics = averaged_metrics(metric)
         self._key = Key(gold, singletons)
         self._columns = {i: self._key.column(cluster) for i, cluster in enumerate(clusters)}
-        self._rows: list[set[int]] = [set() for _ in self._key.sizes]
-        for i, column in self._columns.items():
-            for entity in column.shared:
-                self._rows[entity].add(i)
+        by_parts = any(metric.additive_over == "parts" for metric in self._metrics)
+        self._part_of = _connected_parts(self._columns) if by_parts else {}
         scored = self._key.scored(self._columns.values())
         self._tallies = [metric.tally(scored, self._key) for metric in self._metrics]
         self.score = self._score(self._tallies)
 
     def delta(self, first: int, second: int) -> float:
         """What merging two clusters would add to the score."""
-        return self._score(self._tallies_after(first, second)) - self.score
+        return self._score(self._after(first, second)[0]) - self.score
 
     def merge(self, first: int, second: int) -> float:
         """Merge two clusters, and return what that added to the score."""
-        self._tallies = self._tallies_after(first, second)
         kept, gone = sorted((first, second))
-        column = self._columns.pop(gone)
-        self._columns[kept] = self._columns[kept].joined(column)
-        for entity in column.shared:
-            self._rows[entity].remove(gone)
-            self._rows[entity].add(kept)
+        self._tallies, touched = self._after(first, second)
+        self._columns[kept] = self._columns[kept].joined(self._columns.pop(gone))
+        if self._part_of:
+            part = _Part((self._part_of[kept].ids | self._part_of.pop(gone).ids) - {gone})
+            part.tallies.update(enumerate(touched))
+            self._part_of.update(dict.fromkeys(part.ids, part))
         before, self.score = self.score, self._score(self._tallies)
         return self.score - before
 
     def clone(self) -> "Scoreboard":
         twin = copy.copy(self)
-        twin._columns = dict(self._columns)
-        twin._rows = [set(row) for row in self._rows]
+        twin._columns, twin._part_of = dict(self._columns), dict(self._part_of)
         return twin
 
     def _score(self, tallies: list[Tally]) -> float:
@@ -60,32 +65,46 @@ class Scoreboard:
             total += metric.score(metric.counts(tally, self._key)).f1
         return total / len(tallies)
 
-    def _tallies_after(self, first: int, second: int) -> list[Tally]:
+    def _after(self, first: int, second: int) -> tuple[list[Tally], list[Tally]]:
+        """By metric, the tally of the whole table after a merge, and of what it tallied again."""
         if first == second:
             raise ValueError("a cluster cannot merge with itself")
         key, one, other = self._key, self._columns[first], self._columns[second]
-        before, after, tallies = key.scored((one, other)), [one.joined(other)], []
-        for metric, tally in zip(self._metrics, self._tallies, strict=True):
-            rest = self._also_touched(metric, first, second)
-            new = metric.tally(after + rest, key)
-            whole = metric.additive_over == "documents"
-            old = tally if whole else metric.tally(before + rest, key)
-            tallies.append(tuple(map(add, map(sub, tally, old), new)))
-        return tallies
+        merged, tallies, touched = one.joined(other), [], []
+        for place, (metric, tally) in enumerate(zip(self._metrics, self._tallies, strict=True)):
+            if metric.additive_over == "clusters":
+                ids, olds = [], [metric.tally(key.scored((one, other)), key)]
+            elif metric.additive_over == "parts":
+                parts = dict.fromkeys((self._part_of[first], self._part_of[second]))
+                ids = [i for part in parts for i in part.ids]
+                olds = [self._tally_of(part, place) for part in parts]
+            else:
+                ids, olds = list(self._columns), [tally]
+            rest = key.scored([self._columns[i] for i in ids if i != first and i != second])
+            touched.append(metric.tally([merged, *rest], key))
+            for old in olds:
+                tally = tuple(map(sub, tally, old))
+            tallies.append(tuple(map(add, tally, touched[-1])))
+        return tallies, touched
 
-    def _also_touched(self, metric: Metric, first: int, second: int) -> list[Column]:
-        """The other columns that the metric must tally again."""
-        if metric.additive_over == "clusters":
-            return []
-        ids = self._part(first, second) if metric.additive_over == "parts" else self._columns
-        return self._key.scored([self._columns[i] for i in ids if i != first and i != second])
+    def _tally_of(self, part: _Part, place: int) -> Tally:
+        if place not in part.tallies:
+            columns = self._key.scored(self._columns[i] for i in part.ids)
+            part.tallies[place] = self._metrics[place].tally(columns, self._key)
+        return part.tallies[place]
 
-    def _part(self, first: int, second: int) -> set[int]:
-        part, entities, frontier = {first, second}, set(), [first, second]
-        while frontier:
-            for entity in self._columns[frontier.pop()].shared:
-                if entity not in entities:
-                    entities.add(entity)
-                    frontier += self._rows[entity] - part
-                    part |= self._rows[entity]
-        return part
+
+def _connected_parts(columns: dict[int, Column]) -> dict[int, _Part]:
+    rows: dict[int, list[int]] = {}
+    for i, column in columns.items():
+        for entity in column.shared:
+            rows.setdefault(entity, []).append(i)
+    part_of: dict[int, _Part] = {}
+    for start in columns:
+        if start not in part_of:
+            found = [start]
+            for i in found:  # grows as it goes
+                for entity in columns[i].shared:
+                    found += rows.pop(entity, ())
+            part_of.update(dict.fromkeys(found, _Part(frozenset(found))))
+    return part_of

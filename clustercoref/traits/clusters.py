@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 from math import log1p
+from struct import pack
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ CLUSTER_FEATURES = 32
 
 class _Summary(NamedTuple):
     members: frozenset[int]
-    own: tuple[float, ...]
+    own: bytes  # its seven features, packed
     # Counts of three genders, numbers and persons. Persons count outside quotations alone, where
     # "I" is the narrator.
     grammar: tuple[int, ...]
@@ -39,19 +40,18 @@ def cluster_features(
         abs(i - b[p - 1 if p else 0])
         for (_, b), i, p in zip(candidates, anaphors, places, strict=True)
     ]
-    by_recency = sorted(gaps)
-    values: list[float] = []
+    by_recency, summarised = sorted(gaps), None
+    rows = bytearray()  # numpy reads packed floats several times faster than a list of them
     for (one, other), anaphor, place, gap in zip(candidates, anaphors, places, gaps, strict=True):
-        members, own, grammar, names, heads, speakers, own_voices, other_voices = _summary(
-            traits, one
-        )
+        if one is not summarised:  # most agendas offer one cluster with many others
+            summarised, a = one, _summary(traits, one)
+            members, own, grammar, names, heads, speakers, own_voices, other_voices = a
         b = _summary(traits, other)
         share_a_name = not names.isdisjoint(b.names)
         share_a_speaker = not speakers.isdisjoint(b.speakers)
-        values += own
-        values += b.own
-        values += _agreement(grammar, b.grammar)
-        values += (
+        rows += own + b.own + _agreement(grammar, b.grammar)
+        rows += pack(
+            "12f",
             share_a_name,
             share_a_name and (names <= b.names or b.names <= names),
             not share_a_name and bool(names and b.names),
@@ -66,11 +66,11 @@ def cluster_features(
             log1p(place - bisect_left(other, anaphor - 5)),
             log1p(place - bisect_left(other, anaphor - 30)) / 2,
         )
-    return np.array(values, dtype=np.float32).reshape(-1, CLUSTER_FEATURES)
+    return np.frombuffer(rows, dtype=np.float32).reshape(-1, CLUSTER_FEATURES)
 
 
 @lru_cache(maxsize=4096)
-def _agreement(one: tuple[int, ...], other: tuple[int, ...]) -> list[float]:
+def _agreement(one: tuple[int, ...], other: tuple[int, ...]) -> bytes:
     """In gender, number and person: the shares of pairs that agree and that clash, shrunk where
     there are few."""
     shares = []
@@ -78,7 +78,7 @@ def _agreement(one: tuple[int, ...], other: tuple[int, ...]) -> list[float]:
         (a, b, c), (x, y, z) = one[start : start + 3], other[start : start + 3]
         pairs, agreeing = (a + b + c) * (x + y + z), a * x + b * y + c * z
         shares += [2 * agreeing / (pairs + 1), 2 * (pairs - agreeing) / (pairs + 1)]
-    return shares
+    return pack("6f", *shares)
 
 
 @lru_cache(maxsize=4096)
@@ -94,7 +94,7 @@ def _summary(traits: MentionTraits, cluster: Cluster) -> _Summary:
     own = (log1p(size) / 2, size == 1, pronouns / size, pronouns == size, in_dialogue / size)
     return _Summary(
         frozenset(cluster),
-        (*own, bool(names), gendered),
+        pack("7f", *own, bool(names), gendered),
         tuple(counts[:9]),
         *(names, heads, speakers, own_voices, other_voices),
     )

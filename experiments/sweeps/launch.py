@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.config import Config
+from clustercoref.experiments.resuming import changed_settings
 from clustercoref.experiments.runs import Run
 from clustercoref.files import write_text
 
@@ -33,7 +34,7 @@ class Job(NamedTuple):
     def done(self) -> bool:
         """Finished with this config. With another, `train` goes on or says why it cannot."""
         try:
-            return self.run.finished() and self.run.config == self.config
+            return self.run.finished() and not changed_settings(self.run.config, self.config)
         except InputError:
             return False
 

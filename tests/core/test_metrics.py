@@ -1,12 +1,15 @@
 import json
 from itertools import combinations, permutations
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
 
 from clustercoref import InputError, InputWarning, parse_brackets, read_documents
 from clustercoref.metrics import Metric, Scoreboard, score_clusters, score_documents
+from clustercoref.metrics.assignment import best_assignment
 from clustercoref.metrics.definitions import TITLES
 
 
@@ -46,6 +49,18 @@ def test_ceaf_is_the_best_of_all_alignments(gold, clusters):
     assert score_clusters(gold, clusters)["ceafm"].recall * sum(map(len, gold)) == pytest.approx(
         best
     )
+
+
+@pytest.mark.parametrize(("most", "tables"), [(15, 500), (250, 8)])
+@pytest.mark.parametrize("levels", [3, 10**6], ids=["ties", "no ties"])
+def test_the_alignment_is_scipys_on_sparse_and_dense_tables(most, tables, levels):
+    random = np.random.default_rng(0)
+    for density in np.linspace(0.02, 1, tables):
+        shape = random.integers(most // 2, most, size=2)
+        weights = (random.random(shape) < density) * random.integers(1, levels + 1, shape) / levels
+        columns = [{i: w for i, w in enumerate(column) if w} for column in weights.tolist()]
+        best = weights[linear_sum_assignment(weights, maximize=True)].sum()
+        assert best_assignment(columns) == pytest.approx(best, abs=1e-9)
 
 
 @pytest.mark.parametrize("singletons", ["keep", "drop"])

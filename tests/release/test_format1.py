@@ -1,6 +1,7 @@
 """Files stored in format version 1. They are never written again: later code must open them."""
 
 import json
+import re
 import shutil
 from dataclasses import asdict
 from pathlib import Path
@@ -27,6 +28,19 @@ def test_a_run_goes_on_training(cli):
     shutil.copytree(STORED / "agent", "run")
     done = len(Run("run").history)
     cli("train", "--config", "run/config.yaml", "--out", "run", "--resume", "--epochs", 2)
+    assert len(Run("run").history) == done + 1
+
+
+def test_a_run_resumes_after_its_class_has_gained_an_argument(cli, refusal):
+    shutil.copytree(STORED / "agent", "run")
+    config = Path("run/config.yaml")
+    older, removed = re.subn(r" *genres: false\n", "", config.read_text())
+    assert removed == 1
+    config.write_text(older)
+    resume = ("train", "--config", STORED / "config.yaml", "--out", "run", "--resume")
+    assert "genres=False, not True" in refusal(*resume, "--policy.pairs.genres", "true")
+    done = len(Run("run").history)
+    cli(*resume, "--epochs", 2)
     assert len(Run("run").history) == done + 1
 
 
