@@ -40,6 +40,7 @@ class Oracle(Policy):
     """Merges by gold entity. It is the only policy that the runner shows the gold to.
 
     It chooses among the candidates on offer, so its score is the ceiling that their pruning leaves.
+    `gold` is for stepping an episode yourself; `play` replaces it with each document's own.
     """
 
     def __init__(self, gold: Clusters = ()) -> None:

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from clustercoref.agents.pair_vectors import Floats, pairs_across
 from clustercoref.agents.pairs import PairNetwork
+from clustercoref.agents.policy import reads_syntax
 from clustercoref.agents.pooling import MaxMeanPooling, MaxPooling, MeanPooling, Pooling
 from clustercoref.agents.ranker import MentionRanker
 from clustercoref.agents.runner import evaluating
@@ -128,6 +129,7 @@ class ClarkManning(MentionRanker):
             with evaluating(self):
                 if self.prepared != (state.document, state.mentions):
                     self.prepare(state.document, state.mentions)
+                state = state if reads_syntax(self) else state.without_syntax()
                 passing = self._pass_vectors([state])[0, : len(self.u)]
                 rows[0, : len(passing)] = passing.cpu().numpy()
                 rows[1:] = self.merge_vectors([state]).cpu().numpy()

@@ -63,10 +63,14 @@ def attach_detector(policy: Any, detector: MentionDetector) -> None:
     policy.detector = detector
 
 
-def shown_to(policy: Any, document: Document) -> Document:
+def reads_syntax(policy: Any) -> bool:
     """A policy whose detector works on plain text learns from plain text too."""
     detector = detector_of(policy)
-    return document.without_syntax() if detector and not detector.reads_syntax else document
+    return not detector or detector.reads_syntax
+
+
+def shown_to(policy: Any, document: Document) -> Document:
+    return document if reads_syntax(policy) else document.without_syntax()
 
 
 def has_weights(policy: Any) -> bool:

@@ -18,6 +18,8 @@ class MentionRanker(Ranker):
             merge too readily.
     """
 
+    reads_mention_scores = True
+
     def __init__(
         self, pairs: PairNetwork | None = None, max_candidates: int = 8, pass_bias: float = 0.0
     ) -> None:

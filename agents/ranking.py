@@ -29,7 +29,7 @@ class Ranker(Policy, nn.Module):
     def _pair_vectors(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors: ...
 
     def prepare(self, document: Document, mentions: tuple[Span, ...]) -> Links:
-        vectors = self._pair_vectors(document, mentions)
+        vectors = self._pair_vectors(shown_to(self, document), mentions)
         self.vectors, self.prepared = vectors, (document, mentions)
         self._arrays = vectors.arrays()
         return vectors.links()

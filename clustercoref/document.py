@@ -95,6 +95,8 @@ class Document:
         return self.with_clusters(())
 
     def without_syntax(self) -> "Document":
+        if not (self.tags or self.parses or self.dependencies):
+            return self
         return replace(self, tags=None, parses=None, dependencies=None)
 
     def check_spans(self, spans: Iterable[Span]) -> None:

@@ -73,6 +73,8 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         self.documents = tuple(load_corpus(data, split, fold))
         if not self.documents:
             raise InputError("the environment needs at least one document")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown("render mode", render_mode, self.metadata["render_modes"])
         self.render_mode, self._max_candidates = render_mode, max_candidates
         self._detector, self._linker = mentions, links
         self._new_episode = partial(

@@ -1,7 +1,7 @@
 """What a policy sees. There is no gold anywhere in it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
@@ -34,6 +34,10 @@ class Setting:
     def traits(self) -> MentionTraits:
         return mention_traits(self.document, self.mentions)
 
+    @cached_property
+    def without_syntax(self) -> "Setting":
+        return replace(self, document=self.document.without_syntax())
+
 
 @dataclass(frozen=True, eq=False)
 class State:
@@ -57,6 +61,9 @@ class State:
     @property
     def mentions(self) -> tuple[Span, ...]:
         return self._setting.mentions
+
+    def without_syntax(self) -> "State":
+        return replace(self, _setting=self._setting.without_syntax)
 
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:

@@ -84,6 +84,7 @@ class Trajectory:
     agenda: str
     reward: str
     singletons: str  # of the reward
+    corpus_singletons: str = "keep"  # of the CoNLL F1 that `inspect` reports
 
     @property
     def has_gold(self) -> bool:

@@ -62,6 +62,7 @@ def _trajectory(record: dict[str, Any]) -> Trajectory:
     mentions = spans(record["mentions"])
     steps = tuple(_decision(step, len(mentions)) for step in record["steps"])
     names = _all(str, [record[name] for name in ("policy", "agenda", "reward", "singletons")])
+    names += (str(record.get("corpus_singletons", "keep")),)
     trajectory = Trajectory(document, mentions, steps, _number(record["first_score"]), *names)
     _ = trajectory.clusters  # refuses steps that cannot be played
     return trajectory

@@ -1,13 +1,17 @@
 """Playing a policy on documents, and scoring it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from clustercoref.agents import Policy, resolve
+from clustercoref.agents.policy import detector_of
 from clustercoref.document import Document
 from clustercoref.envs.episode import Detector
+from clustercoref.errors import InputError
 from clustercoref.experiments.console import progress
 from clustercoref.metrics import Score, Scores, score_documents
+
+Mentions = Detector | Literal["gold"] | None
 
 
 class Evaluation(NamedTuple):
@@ -25,11 +29,21 @@ def evaluate(
     policy: Policy,
     documents: Sequence[Document],
     singletons: str = "keep",
-    mentions: Detector | None = None,
+    mentions: Mentions = None,
 ) -> Evaluation:
-    """Score the policy's greedy play, with gold mentions unless a detector is given."""
+    """Score the policy's greedy play: by default on its detector's mentions, or else gold ones."""
+    mentions = detector_for(policy, mentions)
     found = [resolve(policy, document, mentions) for document in progress(documents, "playing")]
     detector = score_documents(documents, found)["mentions"] if mentions else None
     if singletons == "drop":
         found = [d.with_clusters(c for c in d.clusters if len(c) > 1) for d in found]
     return Evaluation(score_documents(documents, found, singletons), found, detector)
+
+
+def detector_for(policy: Policy, mentions: Mentions) -> Detector | None:
+    """None stands for the gold mentions."""
+    if not isinstance(mentions, str):
+        return mentions or detector_of(policy)
+    if mentions != "gold":
+        raise InputError(f'mentions must be "gold" or a detector, not {mentions!r}')
+    return None

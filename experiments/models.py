@@ -13,7 +13,7 @@ from clustercoref.agents.policy import (
     detector_of,
     has_weights,
 )
-from clustercoref.errors import InputError, warn
+from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.classes import build, import_class
 from clustercoref.experiments.config import Spec
 from clustercoref.experiments.runs import Run
@@ -28,6 +28,7 @@ BUILT_IN = {
     "hobbs": "Hobbs",
 }
 BUNDLED = ("general", "literary")
+WEIGHTS = ("best", "last")
 _IMPORT_PATH = re.compile(r"([^\W\d]\w*\.)+\w+")
 
 
@@ -93,6 +94,8 @@ def load_policy(
     `arguments` are for the class of the last two. A run that someone else trained may use only
     this package's classes and those in `allow`.
     """
+    if weights not in WEIGHTS:
+        raise unknown("weights", weights, WEIGHTS)
     run = run_of(model)
     if run and arguments:
         raise InputError("a run folder fixes its policy's arguments; they cannot be changed")

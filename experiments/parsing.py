@@ -126,6 +126,8 @@ def _completed(config: Config) -> Config:
 
     data = config.data
     files: dict[str, Any] = {split: absolute(getattr(data, split)) for split in SPLITS}
+    if data.train and data.fold:
+        raise InputError("data.fold is for a named corpus, and has no use with data.train")
     name = None if data.train else data.name
     usual: Any = CORPORA[name].singletons if name in CORPORA else "keep"
     data = replace(data, name=name, singletons=data.singletons or usual, **files)

@@ -6,26 +6,22 @@ from typing import Any
 
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config import Config
-from clustercoref.experiments.parsing import resolve_config
 from clustercoref.experiments.runs import Run
-from clustercoref.experiments.settings import Setting, flatten
+from clustercoref.experiments.settings import flatten
 
-_MAY_CHANGE = {"epochs", "device", "label"}
+MAY_CHANGE = {"epochs", "device", "label"}
 
 
 def changed_settings(stored: Config, config: Config) -> dict[str, tuple[Any, Any]]:
-    """By key, both values. An argument that a class has gained since counts as its default."""
+    """Each key that differs, with its two values."""
     before, now = flatten(asdict(stored)), flatten(asdict(config))
-    # Parsing imports the stored classes, so it waits until they are known to be the user's own.
-    if now.keys() > before.keys() and all(before[k] == now[k] for k in before.keys() - _MAY_CHANGE):
-        before = flatten(asdict(resolve_config([Setting(*item) for item in before.items()])))
     values = {key: (before.get(key), now.get(key)) for key in {**now, **before}}
     return {key: pair for key, pair in values.items() if pair[0] != pair[1]}
 
 
 def check_resumable(run: Run, config: Config, record: Mapping[str, Any]) -> None:
     for key, (before, now) in changed_settings(run.config, config).items():
-        if key not in _MAY_CHANGE:
+        if key not in MAY_CHANGE:
             raise InputError(
                 f"{run.folder} was started with {key}={before}, not {now}; "
                 "resume it with its own options, or move it away to start afresh"

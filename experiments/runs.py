@@ -10,12 +10,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.classes import outside_classes
+from clustercoref.experiments.classes import outside_classes, with_defaults
 from clustercoref.experiments.config import Config
 from clustercoref.experiments.settings import plain_value, read_yaml
 from clustercoref.files import PathLike, cache_folder, read_json, read_text, write_json, write_text
 
 FORMAT_VERSION = 1
+_RECORD_KEYS = {"versions": dict, "data": dict, "trained_on": list}
 _EPOCH_KEYS = {"epoch", "stage", "train", "dev"}
 
 
@@ -82,13 +83,16 @@ class Run:
                 f"{self._record_file} has format version {version!r}, and this clustercoref reads "
                 f"version {FORMAT_VERSION}; a newer release may open it"
             )
+        for key, kind in _RECORD_KEYS.items():
+            if not isinstance(record.get(key), kind):
+                raise InputError(f"{self._record_file} is damaged: it lacks {key!r}")
         return dict(record)
 
     @property
     def config(self) -> Config:
         _ = self.record  # checks the format version
         try:
-            return Config.from_dict(plain_value(read_yaml(self._config_file)))
+            return Config.from_dict(with_defaults(plain_value(read_yaml(self._config_file))))
         except (InputError, TypeError, KeyError) as error:
             cause = " ".join(str(error).removeprefix(f"{self._config_file}:").split())
             raise InputError(f"{self._config_file} is damaged: {cause}") from None

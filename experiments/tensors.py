@@ -46,6 +46,4 @@ def use_device(name: str) -> torch.device:
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"the device {name!r} cannot be used here: {cause}") from None
-    # Lets torch pick faster matrix kernels: twice the speed on a CPU with AVX-512.
-    torch.set_float32_matmul_precision("medium")
     return device

@@ -154,7 +154,7 @@ class _Training:
         if hasattr(self.policy, "tune"):
             with evaluating(self.policy):
                 self.policy.tune(self.splits["dev"], singletons)
-        return evaluate(self.policy, self.splits["dev"], singletons, self.detector).as_dict()
+        return evaluate(self.policy, self.splits["dev"], singletons).as_dict()
 
 
 def _start_from(source: Run, policy: nn.Module) -> None:

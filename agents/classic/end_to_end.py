@@ -92,20 +92,14 @@ class EndToEnd(Ranker):
     def loss(self, document: Document) -> Tensor:
         """One pass of the encoder serves the pruning and both losses."""
         tokens, spans = self._read(document), spans_up_to(document, self.max_width)
-        scores, mentions, gold = (
-            self._all_scores(tokens, spans),
-            document.mentions,
-            set(document.mentions),
-        )
+        scores, mentions = self._all_scores(tokens, spans), document.mentions
+        gold = set(mentions)
         if isinstance(detector_of(self), PrunedSpans):
             mentions = in_text_order(self._best(document, spans, scores))
         right = scores.new_tensor([span in gold for span in map(tuple, spans.tolist())])
         missed = nn.functional.binary_cross_entropy_with_logits(scores, right, reduction="sum")
         ranking = self._loss(self._score_pairs(document, tokens, mentions), document, mentions)
         return ranking + self.mention_weight * missed / max(len(gold), 1)
-
-    def prepared_loss(self, document: Document) -> Tensor:
-        return self.loss(document)
 
     def _pair_vectors(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         if not mentions:

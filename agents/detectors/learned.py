@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.document import Document, Span
-from clustercoref.errors import InputError, check_range
+from clustercoref.errors import InputError, check_range, warn
 
 _PRIOR = -5.0  # about one span in 150 is a mention
 _SHORT = 50  # tokens; a sentence or two can be far denser in mentions than a document
@@ -34,8 +34,8 @@ class LearnedDetector(MentionDetector, nn.Module):
             since the policy leaves spurious mentions alone.
         per_token: The most mentions for each token of a document. A shorter one counts as 50.
         max_width: The most tokens in a mention, unless it was proposed.
-        joint: Whether the ranker adds the two mentions' log-probabilities to a pair's score, so
-            that its loss trains this network too.
+        joint: Whether a MentionRanker adds the two mentions' log-probabilities to a pair's score,
+            so that its loss trains this network too.
         size: The width of the layers.
         dropout: On the tokens' vectors.
     """
@@ -56,6 +56,9 @@ class LearnedDetector(MentionDetector, nn.Module):
         check_range("per_token", per_token, 0)
         check_range("max_width", max_width, 1)
         check_range("size", size, 4)
+        check_range("dropout", dropout, 0, 1)
+        if isinstance(proposals, nn.Module):
+            raise InputError("the proposals must come from a detector that has no weights")
         self._given_encoder, self.proposals = [encoder], proposals
         self.reads_syntax = bool(proposals and proposals.reads_syntax)
         self.threshold, self.per_token, self.max_width = threshold, per_token, max_width
@@ -68,6 +71,10 @@ class LearnedDetector(MentionDetector, nn.Module):
         encoder = self._given_encoder[0] or deepcopy(own)
         if encoder is None:
             raise InputError(f"{type(policy).__name__} has no encoder; give --detector.encoder")
+        if self.joint and not getattr(policy, "reads_mention_scores", False):
+            warn(f"detector.joint has no effect on {type(policy).__name__}")
+        if self.proposals:
+            self.proposals.build(policy)
         size, half = self.size, self.size // 2
         self.encoder, self.from_tokens = encoder, nn.Linear(encoder.size, size)
         self.context = nn.Linear(3 * size, size)

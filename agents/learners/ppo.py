@@ -19,7 +19,9 @@ from clustercoref.agents.learners.terms import (
     score_matrix,
     supervised_loss,
 )
+from clustercoref.agents.policy import detector_of
 from clustercoref.agents.runner import Step
+from clustercoref.envs.episode import find_mentions
 from clustercoref.errors import check_range
 from clustercoref.traits.clusters import CLUSTER_FEATURES
 
@@ -81,6 +83,7 @@ class PPO(Learner):
         for done in range(self.passes):
             if done:  # the weights have moved since `play` prepared the document
                 torch.manual_seed(dropout_seed)
+                find_mentions(lesson.document, detector_of(policy))  # it draws random numbers too
                 policy.prepare(text.document, text.mentions)
             scores = score_matrix(policy, played.states)  # [states, actions]
             ratios = (log_probabilities(scores, played) - old).exp()

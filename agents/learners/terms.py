@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from clustercoref.agents.policy import Policy
+from clustercoref.agents.ranking import Ranker
 from clustercoref.agents.runner import Playthrough, Scores
 from clustercoref.document import Document
 from clustercoref.envs import State
@@ -54,8 +55,11 @@ def episode_logs(played: Playthrough, scores: Tensor) -> dict[str, float]:
 
 def supervised_loss(policy: Any, document: Document, weight: float) -> Tensor | float:
     """The policy's own loss, if it has one. It keeps the links that prune the actions in shape."""
-    loss = getattr(policy, "prepared_loss", None) or getattr(policy, "loss", None)
-    return weight * loss(document) if weight and loss else 0.0
+    if not (weight and hasattr(policy, "loss")):
+        return 0.0
+    inherited = getattr(type(policy), "loss", None) is Ranker.loss
+    loss: Tensor = (policy.prepared_loss if inherited else policy.loss)(document)
+    return weight * loss
 
 
 def log_probabilities(scores: Tensor, played: Playthrough) -> Tensor:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -36,17 +37,24 @@ class Trainer:
         self._trained.train()
         self._optimiser.param_groups[0]["lr"] = learning_rate
         logs = defaultdict(list)
-        detector_loss = getattr(detector_of(self._policy), "loss", None)
+        detector = detector_of(self._policy)
+
+        def detector_loss(lesson: Lesson) -> Any:
+            if not (detector and hasattr(detector, "loss")):
+                return 0
+            loss = detector.loss(lesson.document)
+            logs["detector_loss"].append(loss.item())
+            return loss
+
         for lesson in lessons:
+            steps = self._steps
             for update in learner.updates(self._policy, lesson):
-                loss = update.loss
-                if detector_loss:
-                    of_detector = detector_loss(lesson.document)
-                    logs["detector_loss"].append(of_detector.item())
-                    loss = loss + of_detector
-                self._step(loss, lesson)
+                self._step(update.loss + detector_loss(lesson), lesson)
                 for name, value in {"loss": update.loss.item(), **(update.logs or {})}.items():
                     logs[name].append(value)
+            # A new detector finds no mentions, which leaves the learner nothing to learn from.
+            if self._steps == steps and (alone := detector_loss(lesson)):
+                self._step(alone, lesson)
         return {name: fmean(values) for name, values in logs.items()}
 
     def _step(self, loss: Tensor, lesson: Lesson) -> None:

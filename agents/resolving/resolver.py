@@ -61,6 +61,8 @@ class Resolver:
         `mentions` are (start, end) and `speakers` are (start, end, name). They count characters
         of a string, and tokens of a Document.
         """
+        if not isinstance(singletons, bool):
+            raise InputError(f"singletons must be True or False here, not {singletons!r}")
         turns = list(speakers)
         if any(isinstance(turn, str) or len(turn) != 3 for turn in turns):
             raise InputError("each of the speakers must be (start, end, name)")
@@ -86,20 +88,20 @@ class Resolver:
             for (start, end), (_, _, name) in zip(parts, turns, strict=True):
                 names[start:end] = [name] * (end - start)
             source = source._replace(document=replace(source.document, speakers=tuple(names)))
-        return self.resolve(source, None if mentions is None else spans, singletons)
+        return resolve_tokenised(self, source, None if mentions is None else spans, singletons)
 
-    def resolve(
-        self,
-        source: Tokenised,
-        mentions: Sequence[Span] | None = None,
-        singletons: bool = False,
-        watch: Watch = iter,
-    ) -> Prediction:
-        """The same for a text that is already tokenised."""
-        check_length(len(source.offsets), self.max_tokens)
-        found = self.detector if mentions is None else list(set(mentions))
-        entities = read_through(self.policy, as_read(source).without_clusters(), found, watch)
-        return Prediction.of(source, entities, singletons)
+
+def resolve_tokenised(
+    resolver: Resolver,
+    source: Tokenised,
+    mentions: Sequence[Span] | None,
+    singletons: bool,
+    watch: Watch = iter,
+) -> Prediction:
+    check_length(len(source.offsets), resolver.max_tokens)
+    found = resolver.detector if mentions is None else list(set(mentions))
+    entities = read_through(resolver.policy, as_read(source).without_clusters(), found, watch)
+    return Prediction.of(source, entities, singletons)
 
 
 def as_read(source: Tokenised) -> Document:

@@ -64,8 +64,9 @@ def _by_augmenting_paths(bids: list[dict[int, float]]) -> float:
             prices[row] = prices.get(row, 0.0) + reached[free][0] - cost
         vacant: int | None = free
         while vacant is not None:  # each bidder on the path moves on, and leaves its row
-            bidder = holders[vacant] = reached[vacant][1]
-            vacant, held[bidder] = held.get(bidder), vacant
+            row, bidder = vacant, reached[vacant][1]
+            vacant = held.get(bidder)
+            holders[row], held[bidder] = bidder, row
     return sum(bids[bidder][row] for bidder, row in held.items())
 
 

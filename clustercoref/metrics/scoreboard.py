@@ -5,7 +5,7 @@ from operator import add, sub
 
 from clustercoref.metrics.definitions import averaged_metrics
 from clustercoref.metrics.metric import Metric, Tally
-from clustercoref.metrics.table import Column, Key, Partition
+from clustercoref.metrics.table import Column, Key, Partition, check_partitions
 
 
 class _Part:
@@ -29,6 +29,7 @@ class Scoreboard:
         metric: str | Metric = "b3",
         singletons: str = "keep",
     ) -> None:
+        check_partitions(gold, clusters)
         self._metrics = averaged_metrics(metric)
         self._key = Key(gold, singletons)
         self._columns = {i: self._key.column(cluster) for i, cluster in enumerate(clusters)}

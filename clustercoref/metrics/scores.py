@@ -9,7 +9,7 @@ from clustercoref.errors import InputError, unknown, warn
 from clustercoref.metrics.definitions import CONLL, METRICS
 from clustercoref.metrics.matching import MATCHES, matched_by_head
 from clustercoref.metrics.metric import Score, Tally
-from clustercoref.metrics.table import Key, Partition
+from clustercoref.metrics.table import Key, Partition, check_partitions
 
 Counts = dict[str, Tally]  # by metric
 
@@ -55,6 +55,7 @@ def count(gold: Partition, clusters: Partition, singletons: str) -> Counts:
 
 def score_clusters(gold: Partition, clusters: Partition, singletons: str = "keep") -> Scores:
     """Score one document's clusters. A mention is anything hashable."""
+    check_partitions(gold, clusters)
     return Scores.of([count(gold, clusters, singletons)], singletons)
 
 

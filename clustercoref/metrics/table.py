@@ -1,9 +1,11 @@
 """The sparse table that every metric is a function of."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from clustercoref.errors import unknown
+from clustercoref.errors import InputError, unknown
 
 Partition = Sequence[Sequence[Hashable]]
 SINGLETON_SETTINGS = {"keep": "kept", "drop": "dropped"}  # with the word for a caption
@@ -45,6 +47,15 @@ class Key:
     def scored(self, columns: Iterable[Column]) -> list[Column]:
         """The columns that count under the singleton setting."""
         return [column for column in columns if column.size >= self._smallest]
+
+
+def check_partitions(*partitions: Partition) -> None:
+    for clusters in partitions:
+        if not all(map(len, clusters)):
+            raise InputError("a cluster is empty")
+        counts = Counter(chain.from_iterable(clusters))
+        if len(counts) < counts.total():
+            raise InputError(f"the mention {counts.most_common(1)[0][0]!r} is given twice")
 
 
 def pairs_among(count: float) -> float:

@@ -9,6 +9,7 @@ from typing import Any
 
 from clustercoref.experiments.benchmark.measuring import Row, python, seconds
 from clustercoref.experiments.benchmark.scoring import all_documents
+from clustercoref.experiments.precision import use_fast_matrices
 
 _WORDS = (5_000, 50_000)
 
@@ -33,6 +34,7 @@ def _time_prediction(words: int) -> tuple[float, float]:
     book = "\n\n".join(detokenise(document.tokens)[0] for document in all_documents())
     text = "".join(re.findall(r"\S+\s+", book)[:words])
     resolver, marks = load("literary"), []
+    use_fast_matrices()
     resolver.predict("This loads the encoder, and warms it up.")
 
     def mark(called: Any, *_: Any) -> None:

@@ -9,6 +9,7 @@ from clustercoref.experiments.comparison.bootstrap import Estimate, resampled_sc
 from clustercoref.experiments.comparison.results import Results, score_systems
 from clustercoref.experiments.comparison.systems import System, find_runs, group
 from clustercoref.experiments.comparison.tables import PRINTERS, Row
+from clustercoref.experiments.precision import use_fast_matrices
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 
@@ -37,6 +38,7 @@ def run(argv: Sequence[str]) -> None:
         raise unknown("system", args.baseline, names)
     systems.sort(key=lambda system: system.name != args.baseline)
 
+    use_fast_matrices()
     results = score_systems(systems, args.split, args.device, args.allow)
     draws = resampled_scores(results, args.metric)
     differences = [None, *map(Estimate.of, draws[1:] - draws[0])]

@@ -17,6 +17,7 @@ from clustercoref.experiments.commands.subject import (
 )
 from clustercoref.experiments.evaluation import evaluate
 from clustercoref.experiments.inspection.breakdown import breakdown, print_breakdown
+from clustercoref.experiments.precision import use_fast_matrices
 from clustercoref.formats import write_documents
 from clustercoref.terminal import printable
 
@@ -38,7 +39,8 @@ def run(argv: Sequence[str]) -> None:
         raise InputError(f"--breakdown needs all mentions labelled, and {args.data} labels a few")
     policy = chosen_policy(args, args.model, corpus)
     detector = chosen_detector(args, args.model, policy)
-    result = evaluate(policy, corpus.documents, corpus.singletons, detector)
+    use_fast_matrices()
+    result = evaluate(policy, corpus.documents, corpus.singletons, detector or "gold")
     if args.output:
         write_documents(result.documents, args.output)
     protocol = PROTOCOLS.get(args.data)
@@ -46,7 +48,9 @@ def run(argv: Sequence[str]) -> None:
     if protocol:
         figures = protocol.figures(args.split, result.documents, corpus.singletons)
     if args.breakdown:
-        figures["breakdown"] = breakdown(policy, corpus.documents, corpus.singletons, detector)
+        figures["breakdown"] = breakdown(
+            policy, corpus.documents, corpus.singletons, detector or "gold"
+        )
     if args.json:
         print(json.dumps(figures))
         return

@@ -19,11 +19,13 @@ from clustercoref.experiments.commands.subject import (
 )
 from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.inspection import overviews, steps
+from clustercoref.experiments.precision import use_fast_matrices
 from clustercoref.experiments.viewer.page import view
 from clustercoref.metrics.definitions import TITLES
 
 _OUTPUTS = {"save": ".json", "html": ".html", "graphml": ".graphml"}
 _OF_ONE_EPISODE = ("costliest", "step", "force", *_OUTPUTS)
+_OF_A_MODEL = ("force", "data", "doc", "split", "fold", "mentions", "detector", "weights", "policy")
 
 
 def run(argv: Sequence[str]) -> None:
@@ -37,7 +39,7 @@ def run(argv: Sequence[str]) -> None:
     if args.save:
         check_trajectory_output(args.save)
     if args.trajectory:
-        _inspect_saved(args)
+        _inspect_saved(args, parser)
     elif len(args.model) > 2:
         parser.error("--model can be given at most twice")
     else:
@@ -67,22 +69,22 @@ def _forced(text: str) -> tuple[int, int]:
     raise ArgumentTypeError(f"expected STEP=ACTION, such as 12=0, not {text!r}")
 
 
-def _inspect_saved(args: Namespace) -> None:
-    if args.force or args.data or args.doc:
-        raise InputError("--force, --data and --doc need --model; a trajectory holds no policy")
+def _inspect_saved(args: Namespace, parser: CommandParser) -> None:
+    for flag in _OF_A_MODEL:
+        if getattr(args, flag) not in (parser.get_default(flag), {}):
+            raise InputError(f"--{flag} needs --model; a trajectory holds no policy")
     trajectory = read_trajectory(args.trajectory)
     if args.reward:
         trajectory = trajectory.replay(args.reward)
-    _show(trajectory, args.singletons or "keep", args)
+    _show(trajectory, args.singletons or trajectory.corpus_singletons, args)
 
 
 def _inspect_models(args: Namespace) -> None:
     corpus = chosen_corpus(args, args.model[0])
     documents = _documents(corpus.documents, args.doc)
-    single = len(documents) == len(args.model) == 1
-    for flag in _OF_ONE_EPISODE:
-        if getattr(args, flag) is not None and not single:
-            raise InputError(f"--{flag} needs one --model, and --doc to name one document")
+    of_one = [flag for flag in _OF_ONE_EPISODE if getattr(args, flag) is not None]
+    if of_one and len(args.model) > 1:
+        raise InputError(f"--{of_one[0]} needs one --model")
     corpus = corpus._replace(documents=documents)
     models = [(name, chosen_policy(args, name, corpus)) for name in args.model]
     detectors = {name: chosen_detector(args, name, policy) for name, policy in models}
@@ -96,10 +98,16 @@ def _inspect_models(args: Namespace) -> None:
     ) -> Trajectory:
         mentions = detectors[name] or (None if d.clusters else RuleDetector())
         reward = args.reward or "b3"
+        single = len(documents) == len(models) == 1
         played = record(policy, d, mentions=mentions, reward=reward, force=force, shares=single)
-        return replace(played, policy=name)
+        return replace(played, policy=name, corpus_singletons=corpus.singletons)
 
+    use_fast_matrices()
     played = [[play(*model, d) for model in models] for d in progress(documents, "playing")]
+    if of_one and len(documents) > 1:
+        documents = [overviews.worst([one for [one] in played], corpus.singletons).document]
+        say(f"showing the worst document, {documents[0].id}; --doc names another")
+        played = [[play(*models[0], documents[0])]]
     if len(documents) > 1:
         overviews.print_documents(played, corpus.singletons)
     elif len(models) > 1:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from clustercoref.agents import Prediction, Resolver, record
 from clustercoref.agents.resolving.passages import WHOLE
-from clustercoref.agents.resolving.resolver import as_read
+from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
 from clustercoref.errors import InputError, check_range, located
 from clustercoref.experiments.commands.outputs import check_documents_output
 from clustercoref.experiments.commands.parser import CommandParser
@@ -18,6 +18,7 @@ from clustercoref.experiments.commands.subject import add_detector_flag, add_loa
 from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.inspection.colouring import print_clusters
 from clustercoref.experiments.models import load
+from clustercoref.experiments.precision import use_fast_matrices
 from clustercoref.experiments.viewer.page import view
 from clustercoref.files import decode
 from clustercoref.formats import is_corpus_file, read_documents, write_documents
@@ -48,11 +49,12 @@ def run(argv: Sequence[str]) -> None:
         allow=args.allow,
         max_tokens=args.max_tokens,
     )
+    use_fast_matrices()
     documents = []
     for source in sources:
         mentions = source.document.mentions if args.mentions == "gold" else None
         watch = partial(progress, description="resolving")
-        prediction = resolver.resolve(source, mentions, args.singletons, watch)
+        prediction = resolve_tokenised(resolver, source, mentions, args.singletons, watch)
         documents.append(prediction.document)
         _print(prediction, args, named=len(sources) > 1)
     if args.output:

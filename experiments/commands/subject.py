@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from clustercoref.agents import MentionDetector, Policy, RuleDetector
@@ -11,7 +12,14 @@ from clustercoref.corpora.sources import corpus_folders
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config import DataConfig
-from clustercoref.experiments.models import BUILT_IN, BUNDLED, load_detector, load_policy, run_of
+from clustercoref.experiments.models import (
+    BUILT_IN,
+    BUNDLED,
+    WEIGHTS,
+    load_detector,
+    load_policy,
+    run_of,
+)
 from clustercoref.experiments.provenance import warn_of_seen
 from clustercoref.experiments.settings import flag_settings
 from clustercoref.files import PathLike
@@ -38,7 +46,7 @@ def add_subject_flags(parser: ArgumentParser, several_models: bool = False) -> N
     add("--mentions", choices=["gold", "predicted"], help="(default: predicted, given a detector)")
     add_detector_flag(parser)
     add("--singletons", choices=SINGLETON_SETTINGS, help="(default: as the corpus or the run does)")
-    add("--weights", choices=["best", "last"], default="best", help="of a run (default: best)")
+    add("--weights", choices=WEIGHTS, default="best", help="of a run (default: best)")
     add_loading_flags(parser)
 
 
@@ -60,12 +68,15 @@ def add_loading_flags(parser: ArgumentParser) -> None:
 
 
 def parse_with_policy_flags(parser: ArgumentParser, argv: Sequence[str]) -> Namespace:
-    args, rest = parser.parse_known_args(argv)
-    if strays := [
-        flag for flag in rest if flag.startswith("--") and not flag.startswith("--policy.")
-    ]:
-        parser.error(f"unrecognized arguments: {' '.join(strays)}")
-    args.policy = {key.removeprefix("policy."): value for key, value, _ in flag_settings(rest)}
+    """They are taken out first, or argparse would read their values as its own."""
+    own, of_policy, rest = [], [], iter(argv)
+    for argument in rest:
+        if not argument.startswith("--policy."):
+            own.append(argument)
+        else:
+            of_policy += [argument] if "=" in argument else [argument, *islice(rest, 1)]
+    args = parser.parse_args(own)
+    args.policy = {key.removeprefix("policy."): value for key, value, _ in flag_settings(of_policy)}
     return args
 
 

@@ -1,10 +1,13 @@
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 
 from clustercoref.experiments.commands.parser import CommandParser
 from clustercoref.experiments.console import say
 from clustercoref.experiments.parsing import make_parser, resolve_config
+from clustercoref.experiments.precision import use_fast_matrices
+from clustercoref.experiments.resuming import MAY_CHANGE
 from clustercoref.experiments.runs import Run, best_epoch
 from clustercoref.experiments.settings import flag_settings, presets, read_settings
 from clustercoref.experiments.training import train
@@ -30,15 +33,15 @@ def run(argv: Sequence[str]) -> None:
 
     name = args.config or "sample"
     folder = Run(args.out or _default_folder(Path(name).stem, args.resume))
-    if args.resume and folder.exists() and not (args.config or flags):
-        config = folder.config
-        folder.check_classes(
-            [config.policy, config.learner, config.detector, config.reward], args.allow
-        )
-    else:
-        config = resolve_config([*read_settings(name), *flag_settings(flags)])
+    given = flag_settings(flags)
+    config, keys = resolve_config([*read_settings(name), *given]), {key for key, _, _ in given}
+    if args.resume and folder.exists() and not args.config and keys <= MAY_CHANGE:
+        # The stored config is never parsed, as that would import any class that it names.
+        config = replace(folder.config, **{key: getattr(config, key) for key in keys})
+        folder.check_classes(asdict(config), args.allow)
     if args.resume and not folder.exists():
         say(f"{folder.folder} holds no run yet; starting one")
+    use_fast_matrices()
     try:
         train(config, folder.folder, args.resume)
     except KeyboardInterrupt:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from clustercoref.agents.policy import detector_of
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 from clustercoref.experiments.comparison.systems import System
@@ -46,7 +45,7 @@ def score_systems(
         gold, singletons = splits[run.config.data], run.config.data.singletons or "keep"
         warn_of_seen(run.record, gold, f"the {split} split of {run.folder}")
         policy = load_policy(run.folder, device=device, allow=allow)
-        found = evaluate(policy, gold, singletons, detector_of(policy)).documents
+        found = evaluate(policy, gold, singletons).documents
         into.setdefault(folds[run], {})[run.config.seed] = [
             count(key.clusters, response.clusters, singletons)
             for key, response in zip(gold, found, strict=True)

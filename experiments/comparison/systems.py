@@ -38,7 +38,10 @@ def group(runs: Sequence[Run]) -> list[System]:
     """Named by their label, and where that is missing or shared, by what differs."""
     grouped = defaultdict(list)
     for run in runs:
-        config = {key: v for key, v in asdict(run.config).items() if key not in _NOT_THE_SYSTEM}
+        config = _recipe(run)
+        # Each seed may start from its own seed's ranker.
+        if config["init"] and (source := Run(config["init"])).exists():
+            config["init"] = _recipe(source)
         grouped[json.dumps(flatten(config), sort_keys=True)].append(run)
     systems = [json.loads(keys) for keys in grouped]
     names = [_name(keys, [s for s in systems if s["label"] == keys["label"]]) for keys in systems]
@@ -47,6 +50,10 @@ def group(runs: Sequence[Run]) -> list[System]:
         System(f"{name} ({runs[0].folder.name})" if name in shared else name, runs)
         for name, runs in zip(names, grouped.values(), strict=True)
     ]
+
+
+def _recipe(run: Run) -> _Keys:
+    return {key: value for key, value in asdict(run.config).items() if key not in _NOT_THE_SYSTEM}
 
 
 def _name(keys: _Keys, alike: list[_Keys]) -> str:

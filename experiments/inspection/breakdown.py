@@ -11,9 +11,8 @@ from typing import Any
 from clustercoref.agents import Oracle, Playthrough, Policy, evaluating, play
 from clustercoref.agents.policy import shown_to
 from clustercoref.document import Clusters, Document, Span, in_text_order
-from clustercoref.envs.episode import Detector
 from clustercoref.experiments.console import print_table, progress
-from clustercoref.experiments.evaluation import evaluate
+from clustercoref.experiments.evaluation import Mentions, detector_for, evaluate
 from clustercoref.traits.mentions import KINDS, PRONOUN, MentionTraits
 from clustercoref.traits.words import PRONOUNS, fold
 
@@ -38,9 +37,10 @@ def breakdown(
     policy: Policy,
     documents: Sequence[Document],
     singletons: str = "keep",
-    mentions: Detector | None = None,
+    mentions: Mentions = None,
 ) -> dict[str, Any]:
     """What `evaluate --breakdown --json` prints under "breakdown"."""
+    mentions = detector_for(policy, mentions)
     counts: Counter[tuple[str, str]] = Counter()
     pronouns: list[bool] = []
     for document in progress(documents, "analysing"):

@@ -30,6 +30,10 @@ def print_documents(documents: Sequence[Sequence[Trajectory]], singletons: str) 
     print_table(["document", "mentions", *columns], [row for _, row in sorted(rows)])
 
 
+def worst(trajectories: Sequence[Trajectory], singletons: str) -> Trajectory:
+    return min(trajectories, key=lambda t: (not t.has_gold, _conll(t, singletons)))
+
+
 def print_outcome(trajectory: Trajectory, singletons: str, label: str = "") -> None:
     t = trajectory
     sizes = f"{len(t.mentions)} mentions, {len(t.steps)} steps, {len(t.clusters)} clusters"

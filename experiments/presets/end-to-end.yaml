@@ -12,6 +12,7 @@ policy:
           init_args:
             name: FacebookAI/roberta-base
             revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+    pass_bias: -1.0
 detector:
   class_path: PrunedSpans
   init_args:

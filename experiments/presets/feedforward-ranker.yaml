@@ -9,6 +9,7 @@ policy:
       init_args:
         name: FacebookAI/roberta-base
         revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+    pass_bias: -0.5
 learner: Supervised
 pretrain_epochs: 0
 epochs: 5

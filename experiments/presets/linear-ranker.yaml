@@ -1,7 +1,10 @@
 # A log-linear ranker with no encoder, with gold mentions.
 data:
   name: litbank
-policy: LinearRanker
+policy:
+  class_path: LinearRanker
+  init_args:
+    pass_bias: -1.0
 learner: Supervised
 pretrain_epochs: 0
 epochs: 4

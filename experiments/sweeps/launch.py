@@ -1,6 +1,7 @@
 """Each run of a sweep is one `clustercoref train --resume` process, here or on Slurm."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,7 @@ from clustercoref.experiments.resuming import changed_settings
 from clustercoref.experiments.runs import Run
 from clustercoref.files import write_text
 
+_COMMIT = re.compile("[0-9a-f]{40}")
 # sbatch refuses both of such a pair.
 _RIVALS = (("mem", "mem_per_cpu"), ("mem", "mem_per_gpu"), ("cpus_per_task", "cpus_per_gpu"))
 
@@ -34,9 +36,15 @@ class Job(NamedTuple):
     def done(self) -> bool:
         """Finished with this config. With another, `train` goes on or says why it cannot."""
         try:
-            return self.run.finished() and not changed_settings(self.run.config, self.config)
+            finished = self.run.finished()
+            changes = changed_settings(self.run.config, self.config) if finished else {}
         except InputError:
             return False
+        # A run stores the commit that its config's branch name stood for.
+        return finished and all(
+            key.endswith(".revision") and not _COMMIT.fullmatch(str(planned))
+            for key, (_, planned) in changes.items()
+        )
 
 
 Outcome = tuple[Job, str | None]  # with the cause, if it failed

@@ -5,9 +5,11 @@ import pytest
 import spacy
 import torch
 
-from clustercoref import Document, InputError, load_corpus, parse_brackets
+from clustercoref import Document, InputError, InputWarning, load_corpus, parse_brackets
 from clustercoref.agents import (
+    ClarkManning,
     LearnedDetector,
+    MentionPair,
     MentionRanker,
     RuleDetector,
     StringMatch,
@@ -17,7 +19,8 @@ from clustercoref.agents import (
     resolve,
 )
 from clustercoref.agents.policy import attach_detector
-from clustercoref.experiments import load_policy
+from clustercoref.envs import ClusterMergeEnv
+from clustercoref.experiments import evaluate, load_policy
 from clustercoref.formats.trees import parse_bits
 
 TOKENS = ("Ann", "fed", "her", "dog", "in", "the", "old", "barn")
@@ -145,3 +148,32 @@ def test_a_short_text_may_be_dense_in_mentions(story):
     detector = LearnedDetector(threshold=0.0001, per_token=0.2, size=8)
     detector.build(MentionRanker())
     assert len(detector.eval().find(story)) == 10 > 0.2 * len(story.tokens)
+
+
+def test_a_plain_text_agent_gives_the_environment_the_same_features_with_a_parse():
+    plain = parse_brackets("[the man selling fish]1 saw [a man]2 and [fish]3")
+    links = ("2:det", "5:nsubj", "2:acl", "3:obj", "0:root", "7:det", "5:obj", "9:cc", "7:conj")
+
+    def features(agent, document):
+        return ClusterMergeEnv([document], features=agent.features).state.observation["features"]
+
+    agent, parsed = ClarkManning(), replace(plain, dependencies=links)
+    assert (features(agent, parsed) != features(agent, plain)).any()
+    attach_detector(agent, LearnedDetector(size=8))
+    assert (features(agent, parsed) == features(agent, plain)).all()
+
+
+def test_evaluate_in_python_uses_the_runs_detector_as_the_command_does(cli, detecting_run):
+    policy, dev = load_policy(detecting_run), load_corpus("sample", "dev")
+    for mentions, flags in ((None, []), ("gold", ["--mentions", "gold"])):
+        printed = json.loads(cli("evaluate", "--model", detecting_run, "--json", *flags).out)
+        assert evaluate(policy, dev, mentions=mentions).as_dict() == printed
+        assert ("detector" in printed) == (mentions is None)
+
+
+def test_options_that_cannot_work_are_named(refusal):
+    train = ("train", "--detector", "LearnedDetector")
+    assert "dropout" in refusal(*train, "--detector.dropout", 2)
+    assert "no weights" in refusal(*train, "--detector.proposals", "LearnedDetector")
+    with pytest.warns(InputWarning, match="joint has no effect on MentionPair"):
+        attach_detector(MentionPair(), LearnedDetector(joint=True))

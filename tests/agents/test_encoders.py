@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from clustercoref import Document, InputError, InputWarning
 from clustercoref.agents import PretrainedEncoder, StaticEncoder

@@ -7,6 +7,7 @@ from torch import nn
 from clustercoref import load_corpus
 from clustercoref.agents import (
     PPO,
+    LearnedDetector,
     LearningToSearch,
     Lesson,
     MentionRanker,
@@ -22,6 +23,7 @@ from clustercoref.agents.learners.rescaling import swapped_scores
 from clustercoref.agents.learners.search import action_values
 from clustercoref.agents.learners.terms import discounted
 from clustercoref.agents.learners.trainer import Trainer
+from clustercoref.agents.policy import attach_detector
 from clustercoref.envs import Episode
 from clustercoref.envs.agendas import AGENDAS
 from clustercoref.experiments import evaluate
@@ -115,3 +117,28 @@ def test_ppo_replays_the_episodes_dropout(story):
 
 def test_discounting():
     assert discounted([1, 0, 4], 0.5).tolist() == [2, 2, 4]
+
+
+def test_the_learners_add_a_subclasss_own_loss(story):
+    class Stricter(MentionRanker):
+        def loss(self, document):
+            return super().loss(document) + 1000
+
+    lesson = Lesson(story, 0, np.random.default_rng(0))
+    assert next(LearningToSearch().updates(Stricter(), lesson)).loss > 1000
+
+
+def test_ppos_passes_share_their_dropout_under_a_learned_detector(story):
+    policy = MentionRanker()
+    attach_detector(policy, LearnedDetector(size=8, threshold=0.0001))
+    updates = PPO().updates(policy, Lesson(story, 0, np.random.default_rng(0)))
+    first, second = (policy.vectors.pairs.detach() for _ in updates)
+    assert len(first) and torch.equal(first, second)
+
+
+def test_a_detector_that_finds_nothing_yet_is_still_trained(story):
+    policy, learner = MentionRanker(), LearningToSearch()
+    attach_detector(policy, LearnedDetector(size=16, dropout=0))
+    assert policy.detector(story) == []
+    Trainer(policy, learner).train(learner, [Lesson(story, 0, np.random.default_rng(0))] * 40, 0.01)
+    assert set(policy.detector(story)) & set(story.mentions)

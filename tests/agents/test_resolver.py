@@ -2,8 +2,7 @@ import pickle
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import clustercoref
 from clustercoref import Document, InputError, InputWarning, parse_brackets

@@ -3,8 +3,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from clustercoref import InputError, InputWarning, parse_brackets, read_documents
@@ -39,6 +38,14 @@ def test_a_case_worked_by_hand():
 def test_dropping_singletons_drops_them_on_both_sides():
     assert score_clusters(["ab", "c"], ["ab", "d"], "drop").conll == 1
     assert score_clusters(["ab", "c"], ["ab", "d"], "keep")["b3"].f1 == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("score", [score_clusters, Scoreboard])
+@pytest.mark.parametrize(("bad", "cause"), [(["ab", "a"], "'a' is given twice"), ([""], "empty")])
+def test_what_is_no_partition_is_refused_on_either_side(score, bad, cause):
+    for sides in ((["ab"], bad), (bad, ["ab"])):
+        with pytest.raises(InputError, match=cause):
+            score(*sides)
 
 
 @given(partitions(), partitions())

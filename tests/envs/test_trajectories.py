@@ -5,8 +5,7 @@ from math import inf
 
 import networkx as nx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from clustercoref import Document, InputError
 from clustercoref.agents import ClarkManning, Oracle, RandomPolicy, StringMatch, record, resolve

@@ -96,3 +96,14 @@ def test_other_training_data_is_not_taken_for_another_fold(cli, refusal, quick):
     rule_run(cli, "few", "StringMatch", *quick)
     rule_run(cli, "all", "StringMatch", *quick, "--data.train", "all.jsonl")
     assert "are both scored on 'winter-coat'" in refusal("compare", "runs")
+
+
+def test_seeds_stay_one_system_across_releases_and_their_own_starting_runs(cli, quick):
+    for seed in (0, 1):
+        flags = [*quick, "--pretrain_epochs", 0, "--epochs", 1, "--seed", seed]
+        cli("train", *flags, "--out", f"start{seed}")
+        cli("train", *flags, "--init", f"start{seed}", "--out", f"runs/{seed}")
+    config = Path("runs/0/config.yaml")
+    assert "    cluster_size: 32\n" in config.read_text()
+    config.write_text(config.read_text().replace("    cluster_size: 32\n", ""))
+    assert [row["runs"] for row in table(cli)] == ["2"]

@@ -101,3 +101,17 @@ def test_terminal_escapes_and_markup_stay_text(cli):
 )
 def test_mistakes(refusal, flags, message):
     assert message in refusal("inspect", *MEN, *flags.split())
+
+
+def test_without_a_document_the_page_is_of_the_worst(cli):
+    flags = ["inspect", "--model", "random", "--data", "sample", "--policy.seed", 3]
+    worst = cli(*flags).out.splitlines()[3].split()[0]
+    assert worst in cli(*flags, "--save", "t.json", "--html", "t.html").err
+    assert read_trajectory("t.json").document.id == worst
+
+
+def test_a_saved_trajectory_keeps_its_singleton_setting_and_takes_no_model_flags(cli, refusal):
+    saved = cli("inspect", *MEN, "--singletons", "drop", "--step", 1, "--save", "t.json").out
+    assert "singletons dropped" in saved and cli("inspect", "t.json", "--step", 1).out == saved
+    for flag in ("--fold=9", "--detector=rules", "--weights=last", "--policy.seed=1"):
+        assert "needs --model" in refusal("inspect", "t.json", flag)

@@ -3,10 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from clustercoref.experiments import load_config
+from clustercoref.experiments import load_config, load_policy
 from clustercoref.experiments.runs import Run
 from clustercoref.experiments.settings import presets
 
@@ -178,3 +179,22 @@ def test_a_damaged_history_is_refused_by_name(refusal, sample_run):
     shutil.copytree(sample_run, "run")
     Path("run/history.json").write_text('{"steps": []}')
     assert "history.json is damaged" in refusal("compare", "run")
+
+
+def test_more_epochs_need_none_of_the_first_commands_flags(cli, quick):
+    cli("train", *quick, "--config", "linear-ranker", "--out", "run")
+    cli("train", "--out", "run", "--resume", "--epochs", 3)
+    assert len(Run("run").history) == 4
+    assert Run("run").config.policy["class_path"].endswith("LinearRanker")
+
+
+def test_a_record_that_lacks_a_key_is_named(refusal, sample_run):
+    shutil.copytree(sample_run, "run")
+    Path("run/run.json").write_text('{"format_version": 1}')
+    assert "run.json is damaged" in refusal("evaluate", "--model", "run")
+
+
+def test_loading_a_model_leaves_torchs_precision_alone(sample_run):
+    torch.set_float32_matmul_precision("highest")
+    load_policy(sample_run)
+    assert torch.get_float32_matmul_precision() == "highest"

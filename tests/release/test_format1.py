@@ -19,7 +19,7 @@ STORED = Path(__file__).parent / "format1"
 @pytest.mark.parametrize("name", ["agent", "mention-pair", "linear", "feedforward", "end-to-end"])
 def test_a_run_gives_the_clusters_that_it_gave(name):
     policy, stored = load_policy(STORED / name), read_documents(STORED / f"{name}.brackets")
-    found = evaluate(policy, load_corpus("sample")[:2], mentions=getattr(policy, "detector", None))
+    found = evaluate(policy, load_corpus("sample")[:2])
     assert found.documents == stored
     assert any(len(cluster) > 1 for document in stored for cluster in document.clusters)
 

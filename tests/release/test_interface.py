@@ -20,9 +20,12 @@ from clustercoref.experiments.models import BUILT_IN, BUNDLED
 from clustercoref.experiments.settings import presets
 
 LISTING = Path(__file__).with_name("interface.txt")
+ONLY_RETURNED = ("Mention", "Prediction", "State")
 
 
 def arguments(named):
+    if named.__name__ in ONLY_RETURNED:
+        return ""
     try:
         parameters = inspect.signature(named).parameters.values()
     except ValueError:
