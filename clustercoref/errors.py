@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from math import inf
 
+LOWER_RATE = "if training has diverged, start a new run with a lower learning rate"
+
 
 class InputError(ValueError):
     """A mistake in a file, a config or an argument. The message is complete without a traceback."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clustercoref.document import Document, Span
-from clustercoref.errors import InputError
+from clustercoref.errors import LOWER_RATE, InputError
 from clustercoref.traits.features import compatible
 from clustercoref.traits.mentions import PRONOUN, mention_traits
 
@@ -29,7 +29,7 @@ class Links:
         i, j = np.asarray(anaphors, dtype=np.int64), np.asarray(antecedents, dtype=np.int64)
         values = np.asarray(scores, dtype=np.float64)
         if np.isnan(values).any():
-            raise InputError("a link's score is NaN")
+            raise InputError(f"a link's score is NaN; {LOWER_RATE}")
         order = np.lexsort((np.abs(i - j), -values, i))
         self.anaphors, self.antecedents, self.scores = i[order], j[order], values[order]
 

@@ -21,6 +21,8 @@ def allow_current_folder() -> None:
 def import_class(path: str) -> type:
     allow_current_folder()
     module, _, name = path.rpartition(".")
+    if name == "py":
+        raise InputError(f"{path} is a file; name a class in it, as in {Path(module).name}.MyClass")
     try:
         found = getattr(import_module(module), name)
     except (ImportError, AttributeError, SyntaxError, ValueError) as error:

@@ -39,6 +39,14 @@ def run_of(model: PathLike) -> Run | None:
     return Run(model) if model not in BUILT_IN and Path(model).expanduser().exists() else None
 
 
+def check_is_a_model(model: str) -> None:
+    if model.endswith(".py"):
+        import_class(model)  # says how to name a class in it
+    if not (run_of(model) or model in BUILT_IN or _IMPORT_PATH.fullmatch(model)):
+        names = ", ".join([*BUNDLED, *BUILT_IN])
+        raise InputError(f"{model}: no such run folder, import path or model ({names})")
+
+
 def load(
     model: PathLike = "general",
     *,
@@ -104,10 +112,10 @@ def load_policy(
         run.check_classes([spec, run.config.detector], allow)
     else:
         spec = _spec(str(model), arguments or {})
-    policy: Policy = build(spec)
+    policy: Policy = run.build(spec) if run else build(spec)
     check_weights_are_reachable(policy)
     if run and run.config.detector:
-        attach_detector(policy, build(run.config.detector))
+        attach_detector(policy, run.build(run.config.detector))
     if has_weights(policy):
         _load_weights(policy, run.weights(weights) if run else None, device)
     return policy
@@ -115,9 +123,7 @@ def load_policy(
 
 def _spec(model: str, arguments: Mapping[str, Any]) -> Spec:
     path = f"clustercoref.agents.{BUILT_IN[model]}" if model in BUILT_IN else model
-    if not _IMPORT_PATH.fullmatch(path):
-        names = ", ".join([*BUNDLED, *BUILT_IN])
-        raise InputError(f"{model}: no such run folder, import path or model ({names})")
+    check_is_a_model(model)
     policy_class = import_class(path)
     if not issubclass(policy_class, Policy):
         raise InputError(f"{path} is not a subclass of clustercoref.agents.Policy")

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from difflib import get_close_matches
 from inspect import isclass
 from pathlib import Path
 from typing import Any, Literal
@@ -92,8 +93,14 @@ def _explain(settings: Sequence[Setting], failure: ArgumentError) -> InputError:
 
 
 def _fault(key: str, value: Any, known: dict[str, Any], error: ArgumentError) -> InputError:
+    if key == "data":
+        return InputError("give a corpus as data.name, or your files as data.train and data.dev")
+    if get_close_matches(key.partition(".")[0], ("variants", "grid"), cutoff=0.75):
+        return InputError(f"unknown key {key!r}; only `clustercoref sweep` takes variants and grid")
     if key not in known:
         return unknown("key", key, known)
+    if value is None:
+        return InputError(f"{key} needs a value")
     if isinstance(value, str) and re.fullmatch(r"([A-Za-z_]\w*\.)+\w+", value):
         import_class(value)  # its own error says more
     if key == "reward" and "." not in str(value):

@@ -8,6 +8,7 @@ from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config import Config
 from clustercoref.experiments.runs import Run
 from clustercoref.experiments.settings import flatten
+from clustercoref.experiments.tensors import load_tensors
 
 MAY_CHANGE = {"epochs", "device", "label"}
 
@@ -32,3 +33,17 @@ def check_resumable(run: Run, config: Config, record: Mapping[str, Any]) -> None
         raise InputError(f"the data has changed since {run.folder} was started")
     if record["versions"] != run.record["versions"]:
         warn(f"{run.folder} was started with other library versions; its figures may differ")
+
+
+def check_checkpoint(run: Run) -> None:
+    """Without this, a run that has lost either file would be trained over from the start."""
+    saved = 0
+    if run.checkpoint.exists():
+        if (epochs := load_tensors(run.checkpoint).get("epochs")) is None:
+            raise InputError(f"{run.checkpoint} is damaged, or is another run's")
+        saved = int(epochs)
+    if not saved <= len(run.history) <= saved + 1:  # a kill can fall between the two writes
+        raise InputError(
+            f"{run.folder} cannot be resumed: history.json has {len(run.history)} epochs, and "
+            f"{run.checkpoint.name} {f'has {saved}' if saved else 'is missing'}"
+        )

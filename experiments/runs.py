@@ -10,10 +10,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.classes import outside_classes, with_defaults
-from clustercoref.experiments.config import Config
+from clustercoref.experiments.classes import build, outside_classes, with_defaults
+from clustercoref.experiments.config import Config, Spec
+from clustercoref.experiments.faults import in_own_code
 from clustercoref.experiments.settings import plain_value, read_yaml
 from clustercoref.files import PathLike, cache_folder, read_json, read_text, write_json, write_text
+from clustercoref.metrics.definitions import TITLES
 
 FORMAT_VERSION = 1
 _RECORD_KEYS = {"versions": dict, "data": dict, "trained_on": list}
@@ -94,16 +96,27 @@ class Run:
         try:
             return Config.from_dict(with_defaults(plain_value(read_yaml(self._config_file))))
         except (InputError, TypeError, KeyError) as error:
-            cause = " ".join(str(error).removeprefix(f"{self._config_file}:").split())
-            raise InputError(f"{self._config_file} is damaged: {cause}") from None
+            raise self._bad_config(error) from None
+
+    def build(self, spec: Spec) -> Any:
+        """One of the config's objects. Call `check_classes` first."""
+        try:
+            return build(spec)
+        except TypeError as error:
+            if in_own_code(error):
+                raise
+            raise self._bad_config(error) from None
+
+    def _bad_config(self, error: Exception) -> InputError:
+        cause = " ".join(str(error).removeprefix(f"{self._config_file}:").split())
+        cause = f"it lacks {cause}" if isinstance(error, KeyError) else cause
+        return InputError(f"{self._config_file} is damaged, or from a newer release: {cause}")
 
     @property
     def history(self) -> list[dict[str, Any]]:
         """An entry per finished epoch."""
         epochs = read_json(self._history_file) if self._history_file.exists() else []
-        if not isinstance(epochs, list) or not all(
-            isinstance(epoch, dict) and epoch.keys() >= _EPOCH_KEYS for epoch in epochs
-        ):
+        if not isinstance(epochs, list) or not all(map(_is_epoch, epochs)):
             raise InputError(f"{self._history_file} is damaged: it is not a list of epochs")
         return epochs
 
@@ -129,6 +142,11 @@ class Run:
         """In the user's own cache, where a downloaded run cannot have put it."""
         identity = f"{self.folder.resolve()}\n{read_text(self._config_file)}"
         return cache_folder() / "trusted" / hashlib.sha256(identity.encode()).hexdigest()
+
+
+def _is_epoch(entry: Any) -> bool:
+    whole = isinstance(entry, dict) and entry.keys() >= _EPOCH_KEYS
+    return whole and isinstance(entry["dev"], dict) and entry["dev"].keys() >= TITLES.keys()
 
 
 def best_epoch(history: list[dict[str, Any]]) -> dict[str, Any]:

@@ -41,6 +41,8 @@ def with_base(settings: list[Setting], path: Path, within: tuple[Path, ...] = ()
     """Put the settings of the last `base`, a preset or a file beside `path`, before the others."""
     for key, base, place in reversed(settings):
         if key == "base":
+            if base is None:
+                raise InputError(f"{place}: base needs a value")
             config = path.parent / str(base) if Path(str(base)).suffix else str(base)
             with located(place):
                 start = read_settings(config, (*within, path.resolve()))
@@ -60,7 +62,9 @@ def read_yaml(path: Path) -> yaml.MappingNode:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}:{line}: not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError, ValueError):
+    except RecursionError:
+        raise InputError(f"{path}: keys nest more than {_DEEPEST} deep") from None
+    except (yaml.YAMLError, ValueError):
         raise InputError(f"{path}: not valid YAML") from None
     if root is None:
         raise InputError(f"{path}: the file is empty")
@@ -95,6 +99,8 @@ def entries(node: yaml.Node, path: Path) -> dict[str, yaml.Node]:
         raise InputError(f"{place_of(node, path)}: expected 'key: value' lines")
     found = {}
     for key, value in node.value:
+        if key.value == "<<":
+            raise InputError(f"{place_of(key, path)}: merge keys (<<) are not read; use `base`")
         if key.value in found:
             raise InputError(f"{place_of(key, path)}: the key {key.value!r} is given twice")
         found[key.value] = value

@@ -22,7 +22,9 @@ def load_tensors(path: Path) -> dict[str, Tensor]:
     try:
         return load(path.read_bytes())
     except FileNotFoundError:
-        raise InputError(f"{path} is missing; if the run was cut short, --resume it") from None
+        others = [name for name in ("best", "last") if path.with_stem(name).exists()]
+        advice = f"try --weights {others[0]}" if others else "if the run was cut short, --resume it"
+        raise InputError(f"{path} is missing; {advice}") from None
     except SafetensorError as error:
         raise InputError(f"{path} is damaged: {error}") from None
 

@@ -28,7 +28,7 @@ from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.evaluation import evaluate
 from clustercoref.experiments.inspection.picture import forest_picture
 from clustercoref.experiments.provenance import make_record, warn_of_seen
-from clustercoref.experiments.resuming import check_resumable
+from clustercoref.experiments.resuming import check_checkpoint, check_resumable
 from clustercoref.experiments.runs import Run, best_epoch, dev_f1
 from clustercoref.experiments.tensors import load_tensors, load_weights, save_tensors, use_device
 from clustercoref.files import PathLike
@@ -49,6 +49,7 @@ def train(config: Config, out: PathLike, resume: bool = False) -> None:
     origins = make_record(config, training.splits, source.record["trained_on"] if source else [])
     warn_of_seen(origins, training.splits["dev"], "the dev split")
     with run.claimed(resume):
+        check_checkpoint(run)
         if run.exists() and run.history:  # before its first epoch, a run has nothing to lose
             check_resumable(run, config, origins)
             origins = run.record

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from clustercoref.agents.learners.base import Learner, Lesson
 from clustercoref.agents.policy import detector_of
-from clustercoref.errors import InputError
+from clustercoref.errors import LOWER_RATE, InputError
 
 Tensors = dict[str, Tensor]
 
@@ -68,8 +68,7 @@ class Trainer:
         norm = nn.utils.clip_grad_norm_(self._trained.parameters(), 1.0)
         if not (loss.isfinite() and norm.isfinite()):
             raise InputError(
-                f"the loss or its gradient is not finite on {lesson.document.id!r}; "
-                "a lower learning rate may help"
+                f"the loss or its gradient is not finite on {lesson.document.id!r}; {LOWER_RATE}"
             )
         self._optimiser.step()
         self._steps += 1

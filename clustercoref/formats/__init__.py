@@ -62,7 +62,7 @@ def read_documents(path: PathLike) -> list[Document]:
     documents = []
     files: dict[str, Path] = {}
     for file in _files(Path(path).expanduser()):
-        text = read_text(file)
+        text = read_text(file).replace("\n\ufeff", "\n")  # joined files keep their byte order marks
         found = list(format_of(file).read(text, file))
         if not found:
             raise InputError(f"{file}: the file is empty: it holds no document")

@@ -14,10 +14,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from clustercoref.document import Document, Span
-from clustercoref.errors import InputError
+from clustercoref.errors import InputError, warn
 from clustercoref.formats.draft import Draft
 
-_HEADING = re.compile(r"#\s*document\s+(.+)", re.IGNORECASE)
+_HEADING = re.compile(r"#\s*document:?\s+(.+)", re.IGNORECASE)
 _PIECE = re.compile(
     r"""(?P<open>\[)
       | \](?P<label>\w+)(?:\^(?P<depth>[1-9]\d{0,5}))?
@@ -36,7 +36,10 @@ def read(text: str, path: Path) -> Iterator[Document]:
             if reader:
                 yield reader.finish()
             reader = _DocumentReader(Draft(heading[1], place))
-        elif line.strip() and not line.lstrip().startswith("#"):
+        elif line.lstrip().startswith("#"):
+            if re.search(r"\]\w", line):
+                warn(f"{place}: this line is a comment; write \\# to make it a sentence")
+        elif line.strip():
             reader = reader or _DocumentReader(Draft(path.stem, place))
             reader.add_sentence(line, place)
     if reader:
@@ -99,7 +102,7 @@ def write(document: Document) -> str:
                 speaker = document.speakers[i]
                 pieces.append("{" + re.sub(r"[\\{}]", r"\\\g<0>", speaker) + "}")
             opened += starting[i]
-            word = re.sub(r"[\\\s\[\]{}]|^#", r"\\\g<0>", document.tokens[i])
+            word = re.sub(r"[\\\s\[\]{}\ufeff]|^#", r"\\\g<0>", document.tokens[i])
             piece = "[" * len(starting[i]) + word
             for span in [span for span in reversed(opened) if span.end == i + 1]:
                 depth = len(opened) - opened.index(span)

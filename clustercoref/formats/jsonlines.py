@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from clustercoref.document import TOKEN_COLUMNS, Document, Span
-from clustercoref.errors import InputError, located
+from clustercoref.errors import InputError, located, warn
 from clustercoref.formats.draft import Draft
 
 
@@ -15,7 +15,10 @@ def read(text: str, path: Path) -> Iterator[Document]:
         if line.strip():
             place = f"{path}:{number}"
             with located(place):
-                draft = _draft(_record(line), place)
+                record = _record(line)
+                draft = _draft(record, place)
+            if "predicted_clusters" in record:
+                warn(f"{path}: only 'clusters' is read, and 'predicted_clusters' is passed over")
             yield draft.finish()
 
 

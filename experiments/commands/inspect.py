@@ -73,6 +73,8 @@ def _inspect_saved(args: Namespace, parser: CommandParser) -> None:
     for flag in _OF_A_MODEL:
         if getattr(args, flag) not in (parser.get_default(flag), {}):
             raise InputError(f"--{flag} needs --model; a trajectory holds no policy")
+    if args.trajectory.is_dir():
+        raise InputError(f"{args.trajectory} is a folder; give a run as --model {args.trajectory}")
     trajectory = read_trajectory(args.trajectory)
     if args.reward:
         trajectory = trajectory.replay(args.reward)

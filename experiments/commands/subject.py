@@ -16,6 +16,7 @@ from clustercoref.experiments.models import (
     BUILT_IN,
     BUNDLED,
     WEIGHTS,
+    check_is_a_model,
     load_detector,
     load_policy,
     run_of,
@@ -111,6 +112,7 @@ def gold_paths(args: Namespace, model: str) -> list[PathLike | None]:
 
 
 def chosen_corpus(args: Namespace, model: str) -> Corpus:
+    check_is_a_model(model)
     run = run_of(model)
     own = run.config.data if run else DataConfig(name=None)
     if not run and not args.data:

@@ -1,8 +1,14 @@
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 
+from jsonargparse import ArgumentParser
+
+from clustercoref import agents
+from clustercoref.errors import unknown
+from clustercoref.experiments.classes import import_class
 from clustercoref.experiments.commands.parser import CommandParser
 from clustercoref.experiments.console import say
 from clustercoref.experiments.parsing import make_parser, resolve_config
@@ -26,14 +32,19 @@ def run(argv: Sequence[str]) -> None:
     if args.help:
         parser.print_help()
         print("\nConfig keys, as flags or in the YAML file:\n")
-        print(make_parser().format_help().partition("\n\n")[2])
+        print(_arguments(make_parser()))
         return
-    if any(flag.partition("=")[0].endswith(".help") for flag in flags):
-        make_parser().parse_args(flags)  # prints the class's arguments, and exits
+    given = flag_settings(flags)
+    for key, value, _ in given:
+        if key.endswith(".help"):
+            of_class = ArgumentParser()
+            path = value if "." in value else _built_in(value)
+            of_class.add_class_arguments(import_class(path), key.removesuffix(".help"))
+            print(_arguments(of_class))
+            return
 
     name = args.config or "sample"
     folder = Run(args.out or _default_folder(Path(name).stem, args.resume))
-    given = flag_settings(flags)
     config, keys = resolve_config([*read_settings(name), *given]), {key for key, _, _ in given}
     if args.resume and folder.exists() and not args.config and keys <= MAY_CHANGE:
         # The stored config is never parsed, as that would import any class that it names.
@@ -53,6 +64,18 @@ def run(argv: Sequence[str]) -> None:
     score = f"dev CoNLL F1 {100 * best['dev']['conll']:.2f}"
     setting = f"{config.mentions} mentions, singletons: {config.data.singletons}"
     print(printable(f"{folder.folder}: best epoch {best['epoch']}, {score} ({setting})"))
+
+
+def _arguments(parser: ArgumentParser) -> str:
+    """Its help, without the usage and the options that would load a group from a file."""
+    text: str = parser.format_help().partition("\n\n")[2]
+    return re.sub(r"  --\S+ CONFIG\s+Path to a configuration file.\n", "", text)
+
+
+def _built_in(name: str) -> str:
+    if name not in agents.__all__:
+        raise unknown("class", name, agents.__all__)
+    return f"{agents.__name__}.{name}"
 
 
 def _default_folder(name: str, resume: bool) -> Path:

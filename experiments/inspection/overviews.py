@@ -26,6 +26,8 @@ def print_documents(documents: Sequence[Sequence[Trajectory]], singletons: str) 
         rows.append((order, [first.document.id, str(len(first.mentions)), *figures]))
     two = len(documents[0]) == 2
     columns = ["A", "B", "A - B"] if two else ["CoNLL F1", "harmful merges"]
+    if two:
+        print(printable(f"A: {documents[0][0].policy}, B: {documents[0][1].policy}"))
     print(f"CoNLL F1, singletons {SINGLETON_SETTINGS[singletons]}; --doc ID shows a document")
     print_table(["document", "mentions", *columns], [row for _, row in sorted(rows)])
 

@@ -41,9 +41,12 @@ def plan(path: Path, overrides: Sequence[Setting] = ()) -> dict[str, Config]:
 
     configs: dict[str, Config] = {}
     for point, (variant, node) in product(product(*axes), variants.items()):
-        chosen = list(chain(*point))
+        chosen, own = list(chain(*point)), list(node_settings(node, path))
+        for key, _, place in own:
+            if key in swept:
+                raise InputError(f"{place}: {key} is in the grid, which would override it here")
         label = [Setting("label", variant)] if variant else []
-        settings = with_base([*shared, *label, *node_settings(node, path), *chosen], path)
+        settings = with_base([*shared, *label, *own, *chosen], path)
         config = resolve_config([*settings, *overrides])
         name = _folder_name([variant, *(f"{key}={value}" for key, value, _ in chosen)])
         if name.lower() in map(str.lower, configs):

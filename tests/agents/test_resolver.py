@@ -166,3 +166,8 @@ def test_a_subject_that_starts_a_phrase_is_no_possessor():
     text = "[My dad]1 came .\nThen [[he]1 and [Ann]2]3 saw [[her]2 and Bo]4 at [[her]2 door]5 ."
     rewritten = "My dad came . Then my dad and Ann saw Ann and Bo at Ann's door ."
     assert rewrite(Tokenised.of(parse_brackets(text))) == rewritten
+
+
+def test_singletons_is_no_string_here():
+    with pytest.raises(InputError, match="True or False"):
+        Resolver(StringMatch()).predict("Ann left.", singletons="drop")

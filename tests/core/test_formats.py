@@ -197,3 +197,33 @@ def test_real_files_convert_without_loss(corpora, tmp_path, source):
     for ending in (".conll", ".jsonl"):
         write_documents(documents, tmp_path / f"copy{ending}")
         assert read_documents(tmp_path / f"copy{ending}") == documents
+
+
+@pytest.mark.parametrize("ending", [".conll", ".conllu", ".jsonl", ".brackets"])
+def test_files_with_byte_order_marks_can_be_joined(tmp_path, ending):
+    path, joined = tmp_path / f"a{ending}", ""
+    documents = [parse_brackets(f"#document: {name}\n[{name}]1 left") for name in ("Ann", "Bob")]
+    for document in documents:
+        write_documents([document], path)
+        joined += "\ufeff" + path.read_text()
+    path.write_text(joined, encoding="utf-8")
+    assert [(d.id, d.tokens, d.clusters) for d in read_documents(path)] == [
+        (name, (name, "left"), (((0, 1),),)) for name in ("Ann", "Bob")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.brackets", "#1 was [her]1 rank\n[She]1 won", "a.brackets:1: this line is a comment"),
+        (
+            "a.jsonl",
+            '{"doc_key": "a", "sentences": [["b"]], "clusters": [], "predicted_clusters": []}',
+            "'predicted_clusters' is passed over",
+        ),
+    ],
+)
+def test_clusters_that_are_passed_over_are_warned_of(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.warns(InputWarning, match=message):
+        read_documents(tmp_path / name)

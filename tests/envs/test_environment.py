@@ -7,6 +7,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from clustercoref import InputError, Span, parse_brackets
+from clustercoref.envs import ClusterMergeEnv
 from clustercoref.envs.agendas import AGENDAS
 from clustercoref.metrics import score_clusters
 from clustercoref.metrics.definitions import TITLES
@@ -166,3 +167,8 @@ def test_it_renders_as_text():
 def test_bad_arguments(arguments, message):
     with pytest.raises(InputError, match=message):
         make(**arguments)
+
+
+def test_an_unknown_render_mode_is_refused():
+    with pytest.raises(InputError, match="unknown render mode"):
+        ClusterMergeEnv(render_mode="human")

@@ -138,13 +138,18 @@ def test_the_limit_on_entangled_clusters():
     [
         ("label: &a [*a]", "nest more than 32 deep"),
         ("? [a]\n: 1", "not valid YAML"),
+        ("[" * 2000, "nest more than 32 deep"),
+        ("data: &a {fold: 1}\npolicy: {<<: *a}", "merge keys"),
+        ("variants: {a: {seed: 1}}", "only `clustercoref sweep`"),
+        ("policy:", "policy needs a value"),
+        ("base:", "base needs a value"),
         ("# " + "x" * 10**6, "limit of 1 MB"),
         (
             "k0: &k0 [x]\n" + "".join(f"k{i + 1}: &k{i + 1} [*k{i}, *k{i}]\n" for i in range(25)),
             "limit of 10,000",
         ),
     ],
-    ids=["loop", "key", "size", "aliases"],
+    ids=["loop", "key", "deep", "merge", "sweep", "no policy", "no base", "size", "aliases"],
 )
 def test_the_limits_of_a_config(tmp_path, text, message):
     (tmp_path / "config.yaml").write_text(text)
@@ -161,3 +166,44 @@ def test_a_config_as_people_save_it(tmp_path):
     (tmp_path / "wide.yaml").write_bytes(text.encode("utf-16"))
     with pytest.raises(InputError, match="not UTF-8"):
         load_config(tmp_path / "wide.yaml")
+
+
+@pytest.mark.parametrize("lost", ["checkpoint.safetensors", "history.json"])
+def test_a_run_that_has_lost_a_file_is_not_trained_over(refusal, sample_run, lost):
+    shutil.copytree(sample_run, "run")
+    Path("run", lost).unlink()
+    before = files("run")
+    assert "cannot be resumed" in refusal("train", "--out", "run", "--resume")
+    assert files("run") == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("hidden_size", "depth"), ("dropout: 0.3", "dropout: x"), ("data:", "x:")]
+)
+def test_a_config_from_a_newer_release_is_refused_by_name(refusal, sample_run, old, new):
+    shutil.copytree(sample_run, "run")
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text().replace(old, new))
+    message = refusal("evaluate", "--model", "run")
+    assert "config.yaml is damaged, or from a newer release" in message
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train --data sample", "data.name"),
+        ("train --learner.help ppo", "did you mean 'PPO'"),
+        ("train --policy mine.py", "as in mine.MyClass"),
+        ("train --data.train a.conll --data.fold 1", "no use with data.train"),
+        ("evaluate --model runs/none", "no such run folder"),
+        ("evaluate --model mine.py", "as in mine.MyClass"),
+        ("inspect .", "give a run as --model"),
+    ],
+)
+def test_a_slip_gets_the_advice_that_mends_it(refusal, command, message):
+    assert message in refusal(*command.split())
+
+
+def test_a_nested_class_has_help(cli):
+    out = cli("train", "--policy.pairs.encoder.help", "PretrainedEncoder").out
+    assert "--policy.pairs.encoder.window" in out and "configuration file" not in out

@@ -1,10 +1,13 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
+from clustercoref.experiments import load_config
 from clustercoref.experiments.runs import Run
+from clustercoref.experiments.sweeps.launch import Job
 from clustercoref.experiments.sweeps.plan import plan
 
 # Stands in for sbatch: starts each task of the array at once, as submitit's script asks.
@@ -48,6 +51,7 @@ def test_a_plan_is_every_variant_at_every_point(tmp_path):
     [
         ("grid:\n  sede: [0]", "s.yaml:2: unknown key 'sede'; did you mean 'seed'?"),
         ("grid:\n  seed: 0", "s.yaml:2: a key of the grid needs a list"),
+        ("variants:\n  a: {seed: 1}\ngrid:\n  seed: [0]", "s.yaml:2: seed is in the grid"),
         ("grid:\n  seed: [0, 0]", "would both be named"),
         (f"grid:\n  seed: {list(range(1001))}", "at most 1000"),
     ],
@@ -99,3 +103,14 @@ def test_the_committed_sweeps_resolve(path):
 def test_a_flag_cannot_flatten_the_grid(refusal):
     Path("s.yaml").write_text("grid:\n  seed: [0, 1]")
     assert "--seed would make runs the same" in refusal("sweep", "s.yaml", "--seed", 5)
+
+
+@pytest.mark.parametrize(("planned", "done"), [("main", True), ("a" * 40, True), ("b" * 40, False)])
+def test_a_run_that_pinned_its_encoders_branch_is_done(cli, sample_run, planned, done):
+    def config(revision):
+        encoder = {"class_path": "PretrainedEncoder", "revision": revision}
+        return load_config("sample", {"policy.pairs.encoder": encoder})
+
+    shutil.copytree(sample_run, "run")
+    Path("run/config.yaml").write_text(config("a" * 40).as_yaml())
+    assert Job("run", config(planned), Path()).done() == done
