@@ -60,7 +60,8 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_its_weights(cli, quic
 
 def test_an_interrupt_says_how_to_go_on(cli, quick, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Trainer, "_step", lambda *_: signal.raise_signal(signal.SIGINT))
+        # Not the signal itself, which a process started in the background ignores.
+        patch.setattr(Trainer, "_step", lambda *_: signal.default_int_handler(signal.SIGINT, None))
         assert "--out run --resume" in cli("train", *quick, "--out", "run", code=130).err
     cli("train", "--out", "run", "--resume")
     assert Run("run").finished()

@@ -55,7 +55,8 @@ def test_two_models_are_told_apart_and_judged(cli):
     assert "Only B joins these; B is right (2 of 2 pairs corefer):\n  {he}" in out
     assert "are the same" in cli("inspect", *MEN, "--model", "string-match").out
     listed = cli("inspect", "--model", "random", "--model", "oracle", "--data", "sample").out
-    differences = [float(line.split()[-1]) for line in listed.splitlines()[3:]]
+    assert listed.startswith("A: random, B: oracle\n")
+    differences = [float(line.split()[-1]) for line in listed.splitlines()[4:]]
     assert differences == sorted(differences) and differences[0] < 0
 
 
