@@ -58,7 +58,7 @@ def report(corpus: str) -> None:
         epochs = json.loads((runs[name] / "history.json").read_text()) if name in runs else []
         f1 = [result[m] if m == "conll" else result[m]["f1"] for m in METRICS]
         pronouns = result["breakdown"]["third_person"]
-        minutes = f"{sum(epoch['seconds'] for epoch in epochs) / 60:.0f}"
+        minutes = f"{sum(epoch['seconds'] for epoch in epochs) / 60:.1f}" if epochs else ""
         mentions = "predicted" if "detector" in result else "gold"
         rows.append([name, mentions, *map(percent, [*f1, pronouns["accuracy"]]), minutes])
     print(f"\n{corpus} test, singletons: {result['singletons']}")
