@@ -66,7 +66,8 @@ class Document:
             self.tokens,
             *(getattr(self, n) for n in TOKEN_COLUMNS),
         )
-        if half := _SURROGATE.search("".join(chain(*filter(None, columns)))):
+        text = "".join(map("".join, filter(None, columns)))
+        if half := _SURROGATE.search(text):
             raise self._error(f"{half[0]!a} is half of a surrogate pair, and not a character")
         self.check_spans(chain.from_iterable(self.clusters))
         starts = [sentence.start for sentence in self.sentences] + [len(self.tokens)]

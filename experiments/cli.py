@@ -5,7 +5,6 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 from io import TextIOWrapper
 from typing import Any
 
@@ -66,6 +65,8 @@ def _dispatch(command: str = "--help", *arguments: str) -> None:
         print("\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items()))
         print("\n`clustercoref COMMAND --help` lists a command's options.")
     elif command == "--version":
+        from importlib.metadata import version  # slow to import
+
         print(version("clustercoref"))
     elif command in COMMANDS:
         import_module(f"clustercoref.experiments.commands.{command}").run(arguments)

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from heapq import heappop, heappush
 
-import numpy as np
-
 from clustercoref.errors import InputError
 
 _MOST_ENTANGLED = 10_000
@@ -38,7 +36,8 @@ def best_assignment(columns: Sequence[Mapping[int, float]]) -> float:
 
 
 def _by_scipy(bids: list[dict[int, float]]) -> float:
-    from scipy.optimize import linear_sum_assignment  # slow to import
+    import numpy as np  # both are slow to import
+    from scipy.optimize import linear_sum_assignment
 
     rows = {row: i for i, row in enumerate({row for bid in bids for row in bid})}
     if len(bids) * len(rows) > _MOST_ENTANGLED**2:

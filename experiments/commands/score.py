@@ -1,3 +1,4 @@
+import gc
 import json
 from collections.abc import Sequence
 
@@ -28,13 +29,21 @@ def run(argv: Sequence[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print one object, with fractions")
     args = parser.parse_args(argv)
 
-    key, response = read_documents(args.key), read_documents(args.response)
-    with located(f"{args.response} against {args.key}"):
-        scores = score_documents(key, response, args.singletons, args.match)
+    gc.disable()  # documents hold no cycles, and looking for some would take a fifth of the time
+    try:
+        scores, documents = _score(args.key, args.response, args.singletons, args.match)
+    finally:
+        gc.enable()
     if args.json:
         print(json.dumps(scores.as_dict()))
     else:
-        print_scores(scores, f"{len(key)} document(s), {args.match} match")
+        print_scores(scores, f"{documents} document(s), {args.match} match")
+
+
+def _score(key_path: str, response_path: str, singletons: str, match: str) -> tuple[Scores, int]:
+    key, response = read_documents(key_path), read_documents(response_path)
+    with located(f"{response_path} against {key_path}"):
+        return score_documents(key, response, singletons, match), len(key)
 
 
 def print_scores(scores: Scores, subject: str) -> None:
