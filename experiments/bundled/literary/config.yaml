@@ -17,6 +17,7 @@ policy:
         hidden_size: 128
         size: 64
         dropout: 0.3
+        genres: false
     pooling:
       class_path: clustercoref.agents.MaxMeanPooling
     cluster_size: 32
