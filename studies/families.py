@@ -12,6 +12,8 @@ from typing import Any
 
 import yaml
 
+from clustercoref.metrics import Score
+
 SWEEP, RUNS = Path(__file__).with_suffix(".yaml"), Path("runs/families")
 UNTRAINED = {
     "litbank": ["string-match"],
@@ -42,9 +44,8 @@ def percent(value: float) -> str:
 
 
 def link_f1(links: dict[str, int]) -> str:
-    recall = links["right_gold"] / max(links["gold"], 1)
-    precision = links["right_made"] / max(links["made"], 1)
-    return percent(2 * recall * precision / (recall + precision or 1))
+    score = Score.of(links["right_gold"], links["gold"], links["right_made"], links["made"])
+    return percent(score.f1)
 
 
 def report(corpus: str) -> None:

@@ -41,6 +41,7 @@ def run(argv: Sequence[str]) -> None:
 
 
 def _score(key_path: str, response_path: str, singletons: str, match: str) -> tuple[Scores, int]:
+    """Apart from `run`, so that the documents are freed before the collector is back on."""
     key, response = read_documents(key_path), read_documents(response_path)
     with located(f"{response_path} against {key_path}"):
         return score_documents(key, response, singletons, match), len(key)
