@@ -1,6 +1,7 @@
-"""interface.txt lists what a release promises. Lines may be added to it, and never removed.
+"""interface.txt lists what a release promises: names, members, arguments and their defaults.
 
-After a deliberate addition, `python tests/release/test_interface.py` writes it again.
+After a deliberate addition, `python tests/release/test_interface.py` writes it again. That refuses
+to drop a line, or to change one except by adding arguments with defaults at its end.
 """
 
 import contextlib
@@ -21,18 +22,35 @@ from clustercoref.experiments.settings import presets
 
 LISTING = Path(__file__).with_name("interface.txt")
 ONLY_RETURNED = ("Mention", "Prediction", "State")
+# What the package's own parts call on each other, and the manual does not describe.
+NOT_PROMISED = {"prepared_loss", "reads_mention_scores", "by_anaphor", "arrays"}
 
 
 def arguments(named):
-    if named.__name__ in ONLY_RETURNED:
+    if not callable(named) or named.__name__ in ONLY_RETURNED:
         return ""
     try:
         parameters = inspect.signature(named).parameters.values()
     except ValueError:
         return ""
     shown = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-    shown = [p for p in shown if not p.name.startswith("_")]
-    return "(" + ", ".join(p.name + "=" * (p.default is not p.empty) for p in shown) + ")"
+    shown = [p for p in shown if not p.name.startswith("_") and p.name != "self"]
+    return "(" + ", ".join(p.name + default(p) for p in shown) + ")"
+
+
+def default(parameter):
+    value = parameter.default
+    return "" if value is parameter.empty else f"={getattr(value, '__name__', repr(value))}"
+
+
+def members(named):
+    """Those that a class has from this package, its bases' included."""
+    bases = inspect.getmro(named) if inspect.isclass(named) else ()
+    ours = [base for base in bases if base.__module__.startswith("clustercoref")]
+    names = {name for base in ours for name in vars(base) if not name.startswith("_")}
+    names -= {*getattr(named, "_fields", ()), *getattr(named, "__dataclass_fields__", ())}
+    for name in sorted(names - NOT_PROMISED):
+        yield name + arguments(getattr(named, name))
 
 
 def flags(command):
@@ -46,7 +64,9 @@ def interface():
     for suffix in ("", ".metrics", ".envs", ".agents", ".experiments"):
         module = import_module(f"clustercoref{suffix}")
         for name in sorted(module.__all__):
-            yield f"{module.__name__}.{name}{arguments(getattr(module, name))}"
+            path, named = f"{module.__name__}.{name}", getattr(module, name)
+            yield path + arguments(named)
+            yield from (f"{path}.{member}" for member in members(named))
     for name, spec in gymnasium.registry.items():
         if str(spec.entry_point).startswith("clustercoref"):
             yield f"environment {name}"
@@ -62,5 +82,20 @@ def test_the_public_interface_is_the_listed_one():
     assert list(interface()) == LISTING.read_text().splitlines()
 
 
+def keeps(new, old):
+    added = r"(((?<=\()|, )\w+=[^=,]+)*\)" if old.endswith(")") else ""
+    return bool(re.fullmatch(re.escape(old.removesuffix(")")) + added, new))
+
+
+def test_a_line_may_only_gain_arguments_with_defaults():
+    assert keeps("f(a, b=1, c='x', d=())", "f(a, b=1)") and keeps("f(a=1)", "f()")
+    for new in ("f(a, b=2)", "f(a, b=10)", "f(a, b=1, c)", "f(a)", "f(b=1, a)"):
+        assert not keeps(new, "f(a, b=1)")
+
+
 if __name__ == "__main__":
-    LISTING.write_text("".join(f"{line}\n" for line in interface()))
+    lines = list(interface())
+    promised = LISTING.read_text().splitlines()
+    if lost := [old for old in promised if not any(keeps(new, old) for new in lines)]:
+        raise SystemExit("These promises would be broken:\n" + "\n".join(lost))
+    LISTING.write_text("".join(f"{line}\n" for line in lines))
