@@ -1,12 +1,3 @@
-from .adapter import GymPolicy as GymPolicy
-from .baselines import Oracle as Oracle, RandomPolicy as RandomPolicy, StringMatch as StringMatch
-from .checking import check_policy as check_policy
-from .clark_manning import ClarkManning as ClarkManning
-from .classic.end_to_end import EndToEnd as EndToEnd, PrunedSpans as PrunedSpans
-from .classic.feedforward import FeedForwardRanker as FeedForwardRanker
-from .classic.hobbs import Hobbs as Hobbs
-from .classic.linear import LinearRanker as LinearRanker
-from .classic.mention_pair import MentionPair as MentionPair
 from .detectors.base import MentionDetector as MentionDetector
 from .detectors.learned import LearnedDetector as LearnedDetector
 from .detectors.rules import RuleDetector as RuleDetector
@@ -22,10 +13,9 @@ from .learners.rescaling import RewardRescaling as RewardRescaling
 from .learners.search import LearningToSearch as LearningToSearch
 from .learners.supervised import Supervised as Supervised
 from .learners.terms import score_matrix as score_matrix
-from .pair_vectors import PairVectors as PairVectors
-from .pairs import PairNetwork as PairNetwork
-from .policy import Policy as Policy
-from .pooling import (
+from .networks.pair_vectors import PairVectors as PairVectors
+from .networks.pairs import PairNetwork as PairNetwork
+from .networks.pooling import (
     AttentionPooling as AttentionPooling,
     LogSumExpPooling as LogSumExpPooling,
     MaxMeanPooling as MaxMeanPooling,
@@ -33,17 +23,31 @@ from .pooling import (
     MeanPooling as MeanPooling,
     Pooling as Pooling,
 )
-from .ranker import MentionRanker as MentionRanker
-from .ranking import ranking_loss as ranking_loss
-from .recording import record as record
-from .resolving.prediction import Mention as Mention, Prediction as Prediction
-from .resolving.resolver import Resolver as Resolver
-from .runner import (
+from .playing.checking import check_policy as check_policy
+from .playing.policy import Policy as Policy
+from .playing.recording import record as record
+from .playing.runner import (
     Playthrough as Playthrough,
     Step as Step,
     evaluating as evaluating,
     play as play,
     resolve as resolve,
 )
+from .resolving.prediction import Mention as Mention, Prediction as Prediction
+from .resolving.resolver import Resolver as Resolver
+from .systems.baselines import (
+    Oracle as Oracle,
+    RandomPolicy as RandomPolicy,
+    StringMatch as StringMatch,
+)
+from .systems.clark_manning import ClarkManning as ClarkManning
+from .systems.end_to_end import EndToEnd as EndToEnd, PrunedSpans as PrunedSpans
+from .systems.feedforward import FeedForwardRanker as FeedForwardRanker
+from .systems.gym_policy import GymPolicy as GymPolicy
+from .systems.hobbs import Hobbs as Hobbs
+from .systems.linear import LinearRanker as LinearRanker
+from .systems.mention_pair import MentionPair as MentionPair
+from .systems.mention_ranker import MentionRanker as MentionRanker
+from .systems.ranking import ranking_loss as ranking_loss
 
 __all__: list[str]

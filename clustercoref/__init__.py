@@ -9,7 +9,7 @@ from clustercoref.errors import InputError, InputWarning
 from clustercoref.formats import parse_brackets, read_documents, write_documents
 
 if TYPE_CHECKING:
-    from clustercoref.experiments.models import load
+    from clustercoref.experiments.runs.models import load
 
 __all__ = [
     "Document",
@@ -26,5 +26,5 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name == "load":  # it lives in the top layer, which nothing here may import
-        return import_module("clustercoref.experiments.models").load
+        return import_module("clustercoref.experiments.runs.models").load
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

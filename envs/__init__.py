@@ -5,11 +5,11 @@ import gymnasium
 from clustercoref.envs.environment import ClusterMergeEnv
 from clustercoref.envs.episode import Episode
 from clustercoref.envs.features import surface_features
-from clustercoref.envs.forest import merge_forest, write_graphml
 from clustercoref.envs.links import Link, Links
 from clustercoref.envs.state import State
-from clustercoref.envs.trajectory import Decision, Shares, Trajectory
-from clustercoref.envs.trajectory_file import read_trajectory, write_trajectory
+from clustercoref.envs.trajectories.forest import merge_forest, write_graphml
+from clustercoref.envs.trajectories.storage import read_trajectory, write_trajectory
+from clustercoref.envs.trajectories.trajectory import Decision, Shares, Trajectory
 
 __all__ = [
     "ClusterMergeEnv",

@@ -1,8 +1,8 @@
-from .evaluation import evaluate as evaluate
+from .config.parsing import load_config as load_config
+from .evaluation.scoring import evaluate as evaluate
 from .inspection.breakdown import breakdown as breakdown
-from .models import load_policy as load_policy
-from .parsing import load_config as load_config
-from .training import train as train
-from .viewer.page import view as view
+from .inspection.viewer.page import view as view
+from .runs.models import load_policy as load_policy
+from .runs.training import train as train
 
 __all__: list[str]

@@ -1,6 +1,6 @@
 import sys
 
-from clustercoref.experiments.cli import main
+from clustercoref.experiments.cli.dispatch import main
 
 if __name__ == "__main__":
     sys.exit(main())

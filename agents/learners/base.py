@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor, nn
 
-from clustercoref.agents.policy import Policy, detector_of
-from clustercoref.agents.runner import Choose, Playthrough, Scores, play
+from clustercoref.agents.playing.policy import Policy, detector_of
+from clustercoref.agents.playing.runner import Choose, Playthrough, Scores, play
 from clustercoref.document import Document
 from clustercoref.envs import Episode
 from clustercoref.metrics import Metric

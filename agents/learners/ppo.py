@@ -19,8 +19,8 @@ from clustercoref.agents.learners.terms import (
     score_matrix,
     supervised_loss,
 )
-from clustercoref.agents.policy import detector_of
-from clustercoref.agents.runner import Step
+from clustercoref.agents.playing.policy import detector_of
+from clustercoref.agents.playing.runner import Step
 from clustercoref.envs.episode import find_mentions
 from clustercoref.errors import check_range
 from clustercoref.traits.clusters import CLUSTER_FEATURES

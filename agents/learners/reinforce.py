@@ -15,7 +15,7 @@ from clustercoref.agents.learners.terms import (
     score_matrix,
     supervised_loss,
 )
-from clustercoref.agents.runner import Scores
+from clustercoref.agents.playing.runner import Scores
 from clustercoref.envs import Episode
 from clustercoref.errors import check_range
 

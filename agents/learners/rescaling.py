@@ -16,7 +16,7 @@ from clustercoref.agents.learners.terms import (
     score_matrix,
     supervised_loss,
 )
-from clustercoref.agents.runner import Playthrough, Scores, greedy
+from clustercoref.agents.playing.runner import Playthrough, Scores, greedy
 
 
 class RewardRescaling(Learner):

@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 from torch import Tensor
 
-from clustercoref.agents.baselines import Oracle
 from clustercoref.agents.learners.base import Learner, Lesson, Update
 from clustercoref.agents.learners.terms import (
     MASKED,
@@ -16,7 +15,8 @@ from clustercoref.agents.learners.terms import (
     score_matrix,
     supervised_loss,
 )
-from clustercoref.agents.runner import Scores
+from clustercoref.agents.playing.runner import Scores
+from clustercoref.agents.systems.baselines import Oracle
 from clustercoref.envs import Episode, State
 from clustercoref.errors import check_range
 

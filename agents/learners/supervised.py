@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from clustercoref.agents.baselines import Oracle
 from clustercoref.agents.learners.base import Learner, Lesson, Update
 from clustercoref.agents.learners.terms import episode_logs, log_probabilities, score_matrix
+from clustercoref.agents.systems.baselines import Oracle
 
 
 class Supervised(Learner):

@@ -8,9 +8,9 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from clustercoref.agents.policy import Policy
-from clustercoref.agents.ranking import Ranker
-from clustercoref.agents.runner import Playthrough, Scores
+from clustercoref.agents.playing.policy import Policy
+from clustercoref.agents.playing.runner import Playthrough, Scores
+from clustercoref.agents.systems.ranking import Ranker
 from clustercoref.document import Document
 from clustercoref.envs import State
 from clustercoref.errors import InputError

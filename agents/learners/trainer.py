@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.learners.base import Learner, Lesson
-from clustercoref.agents.policy import detector_of
+from clustercoref.agents.playing.policy import detector_of
 from clustercoref.errors import LOWER_RATE, InputError
 
 Tensors = dict[str, Tensor]

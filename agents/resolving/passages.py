@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from clustercoref.agents.policy import Policy
+from clustercoref.agents.playing.policy import Policy
+from clustercoref.agents.playing.runner import Scores, evaluating, play
 from clustercoref.agents.resolving.entities import Entities
-from clustercoref.agents.runner import Scores, evaluating, play
 from clustercoref.document import TOKEN_COLUMNS, Document, Span
 from clustercoref.envs import Episode
 from clustercoref.envs.episode import Detector, find_mentions

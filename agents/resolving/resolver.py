@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import overload
 
 from clustercoref.agents.detectors.rules import RuleDetector
-from clustercoref.agents.policy import Policy, detector_of
+from clustercoref.agents.playing.policy import Policy, detector_of
 from clustercoref.agents.resolving.passages import WHOLE, Watch, read_through
 from clustercoref.agents.resolving.prediction import Prediction
 from clustercoref.document import Document, Span

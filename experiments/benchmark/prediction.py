@@ -9,7 +9,7 @@ from typing import Any
 
 from clustercoref.experiments.benchmark.measuring import Row, python, seconds
 from clustercoref.experiments.benchmark.scoring import all_documents
-from clustercoref.experiments.precision import use_fast_matrices
+from clustercoref.experiments.cli.precision import use_fast_matrices
 
 _WORDS = (5_000, 50_000)
 
@@ -29,7 +29,7 @@ def _time_prediction(words: int) -> tuple[float, float]:
     from transformers import PreTrainedModel
 
     from clustercoref.agents.encoders.frozen import detokenise
-    from clustercoref.experiments.models import load
+    from clustercoref.experiments.runs.models import load
 
     book = "\n\n".join(detokenise(document.tokens)[0] for document in all_documents())
     text = "".join(re.findall(r"\S+\s+", book)[:words])

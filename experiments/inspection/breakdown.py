@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from clustercoref.agents import Oracle, Playthrough, Policy, evaluating, play
-from clustercoref.agents.policy import shown_to
+from clustercoref.agents.playing.policy import shown_to
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.experiments.console import print_table, progress
-from clustercoref.experiments.evaluation import Mentions, detector_for, evaluate
+from clustercoref.experiments.evaluation.scoring import Mentions, detector_for, evaluate
 from clustercoref.traits.mentions import KINDS, PRONOUN, MentionTraits
 from clustercoref.traits.words import PRONOUNS, fold
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from clustercoref.envs import Trajectory, merge_forest
-from clustercoref.envs.trajectory import TIE
+from clustercoref.envs.trajectories.trajectory import TIE
 
 _MENTIONS = 60  # more would not be readable
 

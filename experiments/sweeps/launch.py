@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.config import Config
-from clustercoref.experiments.resuming import changed_settings
-from clustercoref.experiments.runs import Run
+from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.resuming import changed_settings
 from clustercoref.files import write_text
 
 _COMMIT = re.compile("[0-9a-f]{40}")

@@ -11,9 +11,9 @@ from pathlib import Path
 import yaml
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.config import Config
-from clustercoref.experiments.parsing import resolve_config
-from clustercoref.experiments.settings import (
+from clustercoref.experiments.config.parsing import resolve_config
+from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.config.settings import (
     Setting,
     entries,
     node_settings,

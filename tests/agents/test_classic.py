@@ -24,7 +24,7 @@ from clustercoref.agents import (
     resolve,
 )
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.policy import attach_detector
+from clustercoref.agents.playing.policy import attach_detector
 from clustercoref.experiments import evaluate, load_policy
 from clustercoref.traits.roles import OBJECT, OBLIQUE, POSSESSOR, SUBJECT, grammatical_roles
 

@@ -23,7 +23,7 @@ from clustercoref.agents.learners.rescaling import swapped_scores
 from clustercoref.agents.learners.search import action_values
 from clustercoref.agents.learners.terms import discounted
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.policy import attach_detector
+from clustercoref.agents.playing.policy import attach_detector
 from clustercoref.envs import Episode
 from clustercoref.envs.agendas import AGENDAS
 from clustercoref.experiments import evaluate

@@ -4,7 +4,7 @@ import pytest
 
 from clustercoref import Span, load_corpus, parse_brackets
 from clustercoref.corpora.challenges import Question
-from clustercoref.experiments.challenges import gap_figures, wsc_figures
+from clustercoref.experiments.evaluation.challenges import gap_figures, wsc_figures
 
 # The candidates are "Jo" and "Jo 's aunt".
 FOUND = {

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from clustercoref import load_corpus, read_documents, write_documents
-from clustercoref.experiments.cli import COMMANDS
+from clustercoref.experiments.cli.dispatch import COMMANDS
 
 METRICS = ["muc", "b3", "ceafm", "ceafe", "lea", "blanc", "mentions"]
 

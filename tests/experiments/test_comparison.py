@@ -8,7 +8,7 @@ import pytest
 
 from clustercoref import load_corpus, write_documents
 from clustercoref.agents import RandomPolicy, resolve
-from clustercoref.experiments.comparison.bootstrap import Estimate, resampled_scores
+from clustercoref.experiments.evaluation.comparison.bootstrap import Estimate, resampled_scores
 from clustercoref.metrics.scores import count
 
 

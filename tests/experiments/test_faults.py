@@ -14,7 +14,7 @@ import yaml
 from clustercoref import InputError, load_corpus, read_documents
 from clustercoref.agents.learners.trainer import Trainer
 from clustercoref.experiments import load_config
-from clustercoref.experiments.runs import Run
+from clustercoref.experiments.runs.folder import Run
 from clustercoref.metrics import score_clusters
 
 COMMAND = [sys.executable, "-m", "clustercoref.experiments"]

@@ -10,8 +10,8 @@ from gymnasium.utils.env_checker import check_env
 
 from clustercoref.agents import PairNetwork, check_policy
 from clustercoref.experiments import load_policy
-from clustercoref.experiments.classes import import_class
-from clustercoref.experiments.runs import Run
+from clustercoref.experiments.config.classes import import_class
+from clustercoref.experiments.runs.folder import Run
 
 pytestmark = pytest.mark.usefixtures("own_files")
 POOLED = ["--policy", "trainable_policy.Pooled"]

@@ -8,8 +8,8 @@ import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from clustercoref.experiments import load_config, load_policy
-from clustercoref.experiments.runs import Run
-from clustercoref.experiments.settings import presets
+from clustercoref.experiments.config.settings import presets
+from clustercoref.experiments.runs.folder import Run
 
 
 class Killed(BaseException):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from clustercoref.experiments import load_config
-from clustercoref.experiments.runs import Run
+from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.sweeps.launch import Job
 from clustercoref.experiments.sweeps.plan import plan
 

@@ -11,7 +11,7 @@ import pytest
 from clustercoref import load_corpus, read_documents
 from clustercoref.envs import read_trajectory
 from clustercoref.experiments import evaluate, load_config, load_policy
-from clustercoref.experiments.runs import Run
+from clustercoref.experiments.runs.folder import Run
 
 STORED = Path(__file__).parent / "format1"
 

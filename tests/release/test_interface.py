@@ -15,10 +15,10 @@ from pathlib import Path
 import gymnasium
 
 from clustercoref.corpora import CORPORA
-from clustercoref.experiments.cli import COMMANDS, main
-from clustercoref.experiments.config import Config, DataConfig
-from clustercoref.experiments.models import BUILT_IN, BUNDLED
-from clustercoref.experiments.settings import presets
+from clustercoref.experiments.cli.dispatch import COMMANDS, main
+from clustercoref.experiments.config.schema import Config, DataConfig
+from clustercoref.experiments.config.settings import presets
+from clustercoref.experiments.runs.models import BUILT_IN, BUNDLED
 
 LISTING = Path(__file__).with_name("interface.txt")
 ONLY_RETURNED = ("Mention", "Prediction", "State")

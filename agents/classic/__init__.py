@@ -1,1 +1,0 @@
-"""The classic systems, each as a policy."""

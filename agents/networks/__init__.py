@@ -1,0 +1,1 @@
+"""The layers that turn mentions into vectors, and pool them."""

@@ -1,0 +1,1 @@
+"""Played episodes as data: in memory, on disk and as graphs."""

@@ -1,0 +1,45 @@
+"""The merges of a trajectory as a graph."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clustercoref.envs.trajectories.trajectory import Trajectory
+from clustercoref.files import PathLike, replacing
+from clustercoref.terminal import printable
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def merge_forest(trajectory: Trajectory) -> "nx.DiGraph":
+    """A binary tree per final cluster, with edges from each merge to its two parts.
+
+    Leaves are "mention 0", "mention 1", ... with `text`, `start` and `end`. Merges are "step 1",
+    "step 2", ... with `step`, `anaphor`, `antecedent`, `probability` and, given gold, `reward`.
+    """
+    import networkx as nx  # slow to import, and the environment does not need it
+
+    document = trajectory.document
+    forest = nx.DiGraph(document=printable(document.id))
+    for i, span in enumerate(trajectory.mentions):  # XML cannot hold control characters
+        forest.add_node(f"mention {i}", text=printable(document.text(span)), **span._asdict())
+    top = dict(enumerate(forest))  # by each cluster's first mention
+    offers = zip(trajectory.steps, trajectory.candidates, strict=True)
+    for number, (step, candidates) in enumerate(offers, start=1):
+        if step.action:
+            node, (anaphor, antecedent) = f"step {number}", step.links[step.action - 1]
+            forest.add_node(node, step=number, anaphor=anaphor, antecedent=antecedent)
+            forest.nodes[node]["probability"] = step.probabilities[step.action]
+            if trajectory.has_gold:
+                forest.nodes[node]["reward"] = step.reward
+            firsts = sorted(cluster[0] for cluster in candidates[step.action - 1])
+            forest.add_edges_from((node, top[first]) for first in firsts)
+            top[firsts[0]] = node
+    return forest
+
+
+def write_graphml(trajectory: Trajectory, path: PathLike) -> None:
+    import networkx as nx
+
+    with replacing(Path(path).expanduser()) as partial:
+        nx.write_graphml(merge_forest(trajectory), partial)

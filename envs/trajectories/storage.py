@@ -1,0 +1,108 @@
+"""Trajectories as versioned JSON."""
+
+import json
+from dataclasses import asdict, fields
+from math import inf, isfinite
+from pathlib import Path
+from typing import Any
+
+from clustercoref.document import TOKEN_COLUMNS, Document, Span
+from clustercoref.envs.trajectories.trajectory import Decision, Shares, Trajectory
+from clustercoref.errors import InputError, located
+from clustercoref.files import PathLike, read_json, write_text
+
+FORMAT = "clustercoref trajectory"
+FORMAT_VERSION = 1
+
+
+def write_trajectory(trajectory: Trajectory, path: PathLike) -> None:
+    record = {field.name: getattr(trajectory, field.name) for field in fields(trajectory)}
+    record["document"] = asdict(trajectory.document)
+    record["steps"] = [
+        {
+            **step._asdict(),
+            "scores": [score if isfinite(score) else None for score in step.scores],
+            "shares": step.shares and [shares._asdict() for shares in step.shares],
+        }
+        for step in trajectory.steps
+    ]
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION}
+    write_text(Path(path).expanduser(), json.dumps(header | record, allow_nan=False) + "\n")
+
+
+def read_trajectory(path: PathLike) -> Trajectory:
+    record = read_json(Path(path).expanduser())
+    with located(path):
+        if not isinstance(record, dict) or record.get("format") != FORMAT:
+            raise InputError("not a trajectory; `clustercoref inspect --save` writes one")
+        if (version := record.get("format_version")) != FORMAT_VERSION:
+            raise InputError(
+                f"it has format version {version!r}, and this clustercoref reads version "
+                f"{FORMAT_VERSION}; a newer release may open it"
+            )
+        try:
+            return _trajectory(record)
+        except KeyError as error:
+            raise InputError(f"the trajectory is damaged: {error} is missing") from None
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"the trajectory is damaged: {error}") from None
+
+
+def _trajectory(record: dict[str, Any]) -> Trajectory:
+    text = record["document"]
+    tokens = _all(str, text["tokens"])
+
+    def spans(pairs: Any) -> tuple[Span, ...]:
+        return tuple(Span(*_below(len(tokens) + 1, pair)) for pair in pairs)
+
+    columns: dict[str, Any] = {name: text[name] and _all(str, text[name]) for name in TOKEN_COLUMNS}
+    columns["genre"] = text["genre"] and str(text["genre"])
+    clusters = tuple(map(spans, text["clusters"]))
+    document = Document(str(text["id"]), tokens, spans(text["sentences"]), clusters, **columns)
+    mentions = spans(record["mentions"])
+    steps = tuple(_decision(step, len(mentions)) for step in record["steps"])
+    names = _all(str, [record[name] for name in ("policy", "agenda", "reward", "singletons")])
+    names += (str(record.get("corpus_singletons", "keep")),)
+    trajectory = Trajectory(document, mentions, steps, _number(record["first_score"]), *names)
+    _ = trajectory.clusters  # refuses steps that cannot be played
+    return trajectory
+
+
+def _decision(step: dict[str, Any], mentions: int) -> Decision:
+    links = tuple((i, j) for i, j in (_below(mentions, link) for link in step["links"]))
+    scores = tuple(-inf if score is None else _number(score) for score in step["scores"])
+    rewards = tuple(map(_number, step["rewards"]))
+    shares = tuple(_shares(entry, mentions) for entry in step["shares"] or ()) or None
+    if not links or {len(scores) - 1, len(rewards) - 1, len(shares or links)} != {len(links)}:
+        raise ValueError("a step's links, scores, rewards and shares do not match")
+    _number(max(scores))
+    [action] = _below(len(scores), [step["action"]])
+    score, forced = _number(step["score"]), bool(step["forced"])
+    return Decision(links, scores, action, rewards, score, forced, shares)
+
+
+def _shares(entry: dict[str, Any], mentions: int) -> Shares:
+    rows, columns = _below(mentions, entry["rows"]), _below(mentions, entry["columns"])
+    values = tuple(tuple(map(_number, row)) for row in entry["values"])
+    if not rows or not columns or list(map(len, values)) != [len(columns)] * len(rows):
+        raise ValueError("the shares of a merge are not a table of its mentions")
+    rest = map(_number, (entry["other_pairs"], entry["cluster_features"]))
+    return Shares(rows, columns, values, *rest)
+
+
+def _all(kind: type, values: Any) -> tuple[Any, ...]:
+    if not isinstance(values, list) or any(type(value) is not kind for value in values):
+        raise TypeError(f"expected a list of {kind.__name__}, not {values!r:.60}")
+    return tuple(values)
+
+
+def _below(limit: int, values: Any) -> tuple[int, ...]:
+    if any(not 0 <= value < limit for value in _all(int, values)):
+        raise ValueError(f"{values!r:.60} is outside 0 to {limit - 1}")
+    return tuple(values)
+
+
+def _number(value: Any) -> float:
+    if not isfinite(value):
+        raise ValueError(f"{value} is not a finite number")
+    return float(value)

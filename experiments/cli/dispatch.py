@@ -1,0 +1,78 @@
+"""The `clustercoref` command: finds the subcommand, and turns faults into one message."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from io import TextIOWrapper
+from typing import Any
+
+from clustercoref.errors import InputError, InputWarning, unknown
+from clustercoref.experiments.config.faults import in_own_code
+from clustercoref.experiments.console import say
+
+COMMANDS = {
+    "predict": "find the clusters of raw text",
+    "train": "train a policy; with no argument, on the bundled sample",
+    "evaluate": "score a run or a policy on a corpus",
+    "score": "score a response file against a key file",
+    "inspect": "show why a policy made each merge, in the terminal or as a page",
+    "sweep": "train a grid of configs, seeds and folds, here or on Slurm",
+    "compare": "compare runs, with intervals over seeds and documents",
+    "convert": "convert documents between formats",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):  # its encoding may lack a character
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", InputWarning)
+        warnings.showwarning = _show_warning
+        try:
+            _dispatch(*(sys.argv[1:] if argv is None else argv))
+            sys.stdout.flush()
+        except InputError as error:
+            say(f"error: {error}")
+            return 2
+        except BrokenPipeError:
+            # Python flushes standard output once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except OSError as error:
+            say(
+                f"error: {error.filename}: {error.strerror}"
+                if error.filename
+                else f"error: {error}"
+            )
+            return 1
+        except Exception as error:
+            if os.environ.get("CLUSTERCOREF_TRACEBACK") or not (fault := in_own_code(error)):
+                raise
+            say(f"error: {fault} (CLUSTERCOREF_TRACEBACK=1 shows the traceback)")
+            return 2
+        except KeyboardInterrupt:
+            say("interrupted")
+            return 130
+    return 0
+
+
+def _dispatch(command: str = "--help", *arguments: str) -> None:
+    if command in ("-h", "--help"):
+        print("usage: clustercoref COMMAND [options]\n")
+        print("Coreference resolution as reinforcement-learned clustering.\n")
+        print("\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items()))
+        print("\n`clustercoref COMMAND --help` lists a command's options.")
+    elif command == "--version":
+        from importlib.metadata import version  # slow to import
+
+        print(version("clustercoref"))
+    elif command in COMMANDS:
+        import_module(f"clustercoref.experiments.cli.{command}").run(arguments)
+    else:
+        raise unknown("command", command, COMMANDS)
+
+
+def _show_warning(message: Warning | str, *details: Any, **named: Any) -> None:
+    say(f"warning: {message}")

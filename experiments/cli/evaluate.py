@@ -1,0 +1,69 @@
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from clustercoref.errors import InputError
+from clustercoref.experiments.cli.outputs import check_documents_output
+from clustercoref.experiments.cli.parser import CommandParser
+from clustercoref.experiments.cli.precision import use_fast_matrices
+from clustercoref.experiments.cli.score import print_scores
+from clustercoref.experiments.cli.subject import (
+    add_subject_flags,
+    chosen_corpus,
+    chosen_detector,
+    chosen_policy,
+    gold_paths,
+    parse_with_policy_flags,
+)
+from clustercoref.experiments.evaluation.challenges import PROTOCOLS
+from clustercoref.experiments.evaluation.scoring import evaluate
+from clustercoref.experiments.inspection.breakdown import breakdown, print_breakdown
+from clustercoref.formats import write_documents
+from clustercoref.terminal import printable
+
+
+def run(argv: Sequence[str]) -> None:
+    parser = CommandParser("evaluate")
+    add_subject_flags(parser)
+    parser.add_argument("--output", type=Path, metavar="FILE", help="save the model's clusters")
+    parser.add_argument("--breakdown", action="store_true", help="add an analysis of the errors")
+    parser.add_argument("--json", action="store_true", help="print one object, with fractions")
+    args = parse_with_policy_flags(parser, argv)
+
+    corpus = chosen_corpus(args, args.model)
+    if not any(document.clusters for document in corpus.documents):
+        raise InputError(f"{corpus.title} has no gold clusters to score against")
+    if args.output:
+        check_documents_output(args.output, gold_paths(args, args.model))
+    if args.breakdown and args.data in PROTOCOLS:
+        raise InputError(f"--breakdown needs all mentions labelled, and {args.data} labels a few")
+    policy = chosen_policy(args, args.model, corpus)
+    detector = chosen_detector(args, args.model, policy)
+    use_fast_matrices()
+    result = evaluate(policy, corpus.documents, corpus.singletons, detector or "gold")
+    if args.output:
+        write_documents(result.documents, args.output)
+    protocol = PROTOCOLS.get(args.data)
+    figures = result.as_dict()
+    if protocol:
+        figures = protocol.figures(args.split, result.documents, corpus.singletons)
+    if args.breakdown:
+        figures["breakdown"] = breakdown(
+            policy, corpus.documents, corpus.singletons, detector or "gold"
+        )
+    if args.json:
+        print(json.dumps(figures))
+        return
+
+    size, mentions = len(corpus.documents), "predicted" if detector else "gold"
+    subject = f"{args.model} on {corpus.title}: {size} document(s), {mentions} mentions"
+    if protocol:
+        print(printable(subject))
+        protocol.show(figures)
+    else:
+        print_scores(result.scores, subject)
+    if "detector" in figures:
+        parts = (f"{name} {100 * value:.2f}" for name, value in figures["detector"].items())
+        print(f"\nthe detector alone: {', '.join(parts).replace('f1', 'F1')}")
+    if args.breakdown:
+        print_breakdown(figures["breakdown"])

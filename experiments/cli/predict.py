@@ -1,0 +1,128 @@
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from clustercoref.agents import Prediction, Resolver, record
+from clustercoref.agents.resolving.passages import WHOLE
+from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
+from clustercoref.errors import InputError, check_range, located
+from clustercoref.experiments.cli.outputs import check_documents_output
+from clustercoref.experiments.cli.parser import CommandParser
+from clustercoref.experiments.cli.precision import use_fast_matrices
+from clustercoref.experiments.cli.subject import add_detector_flag, add_loading_flags
+from clustercoref.experiments.console import progress, say
+from clustercoref.experiments.inspection.colouring import print_clusters
+from clustercoref.experiments.inspection.viewer.page import view
+from clustercoref.experiments.runs.models import load
+from clustercoref.files import decode
+from clustercoref.formats import is_corpus_file, read_documents, write_documents
+from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, most_characters, tokenise
+from clustercoref.terminal import printable
+
+_CHUNK = 2**20  # bytes
+
+
+def run(argv: Sequence[str]) -> None:
+    parser = _parser()
+    args = parser.parse_intermixed_args(argv)
+    if args.html and args.html.suffix.lower() != ".html":
+        parser.error("--html must end in .html")
+    check_range("--max-tokens", args.max_tokens, 1, 10**12)
+    if args.output:
+        check_documents_output(args.output, args.files)
+    sources = [source for name in args.files for source in _read(name, args)]
+    if args.html and (len(sources) != 1 or len(sources[0].offsets) > WHOLE):
+        raise InputError(f"--html takes one text of up to {WHOLE:,} tokens")
+    if args.output and len({source.document.id for source in sources}) < len(sources):
+        raise InputError("--output needs the inputs to have different names")
+
+    resolver = load(
+        args.model,
+        detector=args.detector,
+        device=args.device,
+        allow=args.allow,
+        max_tokens=args.max_tokens,
+    )
+    use_fast_matrices()
+    documents = []
+    for source in sources:
+        mentions = source.document.mentions if args.mentions == "gold" else None
+        watch = partial(progress, description="resolving")
+        prediction = resolve_tokenised(resolver, source, mentions, args.singletons, watch)
+        documents.append(prediction.document)
+        _print(prediction, args, named=len(sources) > 1)
+    if args.output:
+        write_documents(documents, args.output)
+        say(f"wrote {args.output}")
+    if args.html:
+        _write_page(resolver, sources[0], args)
+
+
+def _parser() -> CommandParser:
+    parser = CommandParser("predict")
+    add = parser.add_argument
+    add(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="UTF-8 text, a corpus file, or - for standard input",
+    )
+    add("--model", default="general", help="general (the default), literary, or as for evaluate")
+    add("--singletons", action="store_true", help="keep the mentions that join no other")
+    add("--mentions", choices=["predicted", "gold"], help="gold: those that a corpus file marks")
+    add_detector_flag(parser)
+    shown = parser.add_mutually_exclusive_group()
+    shown.add_argument("--json", action="store_true", help="print a line per document")
+    shown.add_argument("--rewrite", action="store_true", help="print names in place of pronouns")
+    add("--output", type=Path, metavar="FILE", help="write the clusters in a corpus format")
+    add("--html", type=Path, metavar="FILE", help="write the replay page")
+    add("--max-tokens", type=int, default=MAX_TOKENS, metavar="N", help="of a text (%(default)s)")
+    add_loading_flags(parser)
+    return parser
+
+
+def _read(name: str, args: Namespace) -> Iterator[Tokenised]:
+    path = Path(name).expanduser()
+    if is_corpus_file(path):
+        for document in read_documents(path):
+            with located(name):
+                check_length(len(document.tokens), args.max_tokens)
+            yield Tokenised.of(document)
+        return
+    if args.mentions == "gold":
+        raise InputError(f"{name}: --mentions gold needs a corpus file, and this is raw text")
+    if name != "-" and not path.is_file() and not path.is_fifo():
+        raise InputError(f"{name}: {'a folder, not a text' if path.is_dir() else 'no such file'}")
+    with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as stream:
+        chunks = iter(partial(stream.read, _CHUNK), b"")
+        data = b"".join(islice(chunks, most_characters(args.max_tokens + 1) // _CHUNK + 1))
+    with located(name):
+        check_length(len(data) // most_characters(1), args.max_tokens)
+    text = decode(data, name)
+    with located(name):
+        yield tokenise(text, "stdin" if name == "-" else name, max_tokens=args.max_tokens)
+
+
+def _print(prediction: Prediction, args: Namespace, named: bool) -> None:
+    if args.json:
+        print(json.dumps(prediction.as_dict()))
+    elif args.rewrite and not sys.stdout.isatty():
+        text = prediction.rewritten()  # with the input's own line ends
+        sys.stdout.buffer.write((text + "\n" * (named and not text.endswith("\n"))).encode())
+    elif args.rewrite:
+        print("\n".join(map(printable, prediction.rewritten().splitlines())))
+    elif not (args.output or args.html):
+        print_clusters(prediction, prediction.document.id if named else None)
+
+
+def _write_page(resolver: Resolver, source: Tokenised, args: Namespace) -> None:
+    detector = None if args.mentions == "gold" else resolver.detector
+    played = record(resolver.policy, as_read(source), mentions=detector)
+    view(replace(played, policy=args.model)).save(args.html)
+    say(f"wrote {args.html}")

@@ -1,0 +1,1 @@
+"""From presets, files and flags to a checked config, and from that to objects."""

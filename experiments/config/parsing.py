@@ -1,0 +1,141 @@
+"""From settings to a checked and complete Config."""
+
+import json
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from difflib import get_close_matches
+from inspect import isclass
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from jsonargparse import ArgumentError, ArgumentParser
+
+from clustercoref import agents
+from clustercoref.corpora import CORPORA, SPLITS
+from clustercoref.errors import InputError, located, unknown
+from clustercoref.experiments.config.classes import allow_current_folder, import_class
+from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.config.settings import Setting, flatten, read_settings
+from clustercoref.files import PathLike
+from clustercoref.metrics import Metric
+from clustercoref.metrics.definitions import TITLES
+
+_DEFAULT_CLASSES = (Setting("policy", "ClarkManning"), Setting("learner", "LearningToSearch"))
+
+
+def load_config(config: PathLike = "sample", overrides: Mapping[str, Any] | None = None) -> Config:
+    """A preset or a YAML file, with overrides such as `{"data.fold": 1}`."""
+    changes = [Setting(key, value) for key, value in flatten(overrides or {}).items()]
+    return resolve_config([*read_settings(config), *changes])
+
+
+def resolve_config(settings: Sequence[Setting]) -> Config:
+    settings = [*_DEFAULT_CLASSES, *settings]
+    try:
+        values = _parse(settings)
+    except ArgumentError as error:
+        raise _explain(settings, error) from None
+    return _completed(Config.from_dict(values))
+
+
+def make_parser() -> ArgumentParser:
+    allow_current_folder()
+    for name in agents.__all__:  # an imported class can go by its short name
+        getattr(agents, name)
+    parser = ArgumentParser(prog="clustercoref train", exit_on_error=False, allow_abbrev=False)
+    parser.add_argument("--policy", type=agents.Policy, help="The policy's class.")
+    parser.add_argument("--learner", type=agents.Learner, help="The class that trains it.")
+    detectors: Any = agents.MentionDetector | None
+    parser.add_argument("--detector", type=detectors, help="What finds the mentions; null is gold.")
+    names: Any = Literal[tuple(TITLES)]
+    parser.add_argument("--reward", type=names | Metric, default="b3", help="A metric.")
+    parser.add_class_arguments(Config, skip={"policy", "learner", "detector", "reward"})
+    return parser
+
+
+def _parse(settings: Sequence[Setting]) -> dict[str, Any]:
+    parser = make_parser()
+    with warnings.catch_warnings():
+        # A new class keeps the arguments that it shares with the old. jsonargparse 5 will differ.
+        warnings.filterwarnings("ignore", r"\s*(Changing class_path|By default only one)")
+        parsed = parser.parse_args([_flag(key, value) for key, value, _ in settings])
+    return dict(yaml.safe_load(parser.dump(parsed, skip_unset=False)))
+
+
+def _flag(key: str, value: Any) -> str:
+    if value is None or value == "null":  # under a dotted key, it would reach a class as "None"
+        value = None
+        while "." in key:
+            key, _, last = key.rpartition(".")
+            value = {last: value}
+    return f"--{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
+
+
+def _explain(settings: Sequence[Setting], failure: ArgumentError) -> InputError:
+    """Find the first setting that the parser refuses, and say what is wrong with it."""
+    known: dict[str, Any] = {}
+    for count, (key, value, place) in enumerate(settings, start=1):
+        try:
+            known = flatten(_parse(settings[:count]))
+        except ArgumentError as error:
+            if "required" in str(error):  # a later setting may give it
+                continue
+            try:
+                with located(place) if place else nullcontext():
+                    raise _fault(key, value, known, error)
+            except InputError as explained:
+                return explained
+    return InputError(_cause(failure))
+
+
+def _fault(key: str, value: Any, known: dict[str, Any], error: ArgumentError) -> InputError:
+    if key == "data":
+        return InputError("give a corpus as data.name, or your files as data.train and data.dev")
+    if get_close_matches(key.partition(".")[0], ("variants", "grid"), cutoff=0.75):
+        return InputError(f"unknown key {key!r}; only `clustercoref sweep` takes variants and grid")
+    if key not in known:
+        return unknown("key", key, known)
+    if value is None:
+        return InputError(f"{key} needs a value")
+    if isinstance(value, str) and re.fullmatch(r"([A-Za-z_]\w*\.)+\w+", value):
+        import_class(value)  # its own error says more
+    if key == "reward" and "." not in str(value):
+        return unknown("reward", value, TITLES)
+    if "dot import path" in str(error) and known[key] and (names := _built_in_like(known[key])):
+        return unknown("class", value, names)
+    return InputError(f"{key} cannot be {value!r}: {_cause(error)}")
+
+
+def _built_in_like(class_path: str) -> list[str]:
+    """The public classes that can take this one's place."""
+    kinds = (agents.Policy, agents.Learner, agents.Pooling, agents.Encoder, agents.MentionDetector)
+    own = tuple(kind for kind in kinds if issubclass(import_class(class_path), kind))
+    classes = {name: getattr(agents, name) for name in agents.__all__}
+    return [n for n, c in classes.items() if isclass(c) and issubclass(c, own) and c not in kinds]
+
+
+def _cause(error: ArgumentError) -> str:
+    """jsonargparse lists a fault for each type of a union, under headings."""
+    lines = [line.strip(" -") for line in str(error).splitlines()]
+    causes = [line for line in lines if line and not re.search(r":$|NoneType|^Given |^Subt", line)]
+    return causes[-1].partition(" Got value")[0] if causes else str(error)
+
+
+def _completed(config: Config) -> Config:
+    """Settle what depends on the corpus or on the current folder."""
+
+    def absolute(path: str | None) -> str | None:
+        return path and str(Path(path).expanduser().resolve())
+
+    data = config.data
+    files: dict[str, Any] = {split: absolute(getattr(data, split)) for split in SPLITS}
+    if data.train and data.fold:
+        raise InputError("data.fold is for a named corpus, and has no use with data.train")
+    name = None if data.train else data.name
+    usual: Any = CORPORA[name].singletons if name in CORPORA else "keep"
+    data = replace(data, name=name, singletons=data.singletons or usual, **files)
+    return replace(config, data=data, init=absolute(config.init))

@@ -1,0 +1,71 @@
+"""A system is the runs that differ only in seed and fold."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clustercoref.errors import InputError, warn
+from clustercoref.experiments.config.settings import flatten
+from clustercoref.experiments.runs.folder import Run
+
+_NOT_THE_SYSTEM = ("seed", "data", "device", "threads")
+_Keys = dict[str, Any]
+
+
+class System(NamedTuple):
+    name: str
+    runs: list[Run]
+
+
+def find_runs(folders: Iterable[Path]) -> list[Run]:
+    """The finished runs in and below the folders, each once."""
+    found: dict[Path, Run] = {}
+    for folder in folders:
+        records = sorted(folder.rglob("run.json"))
+        if not records:
+            raise InputError(f"{folder}: no run folder here")
+        found |= {record.resolve(): Run(record.parent) for record in records}
+    for run in found.values():
+        if not run.finished():
+            warn(f"{run.folder} is not finished, and is left out")
+    return [run for run in found.values() if run.finished()]
+
+
+def group(runs: Sequence[Run]) -> list[System]:
+    """Named by their label, and where that is missing or shared, by what differs."""
+    grouped = defaultdict(list)
+    for run in runs:
+        config = _recipe(run)
+        # Each seed may start from its own seed's ranker.
+        if config["init"] and (source := Run(config["init"])).exists():
+            config["init"] = _recipe(source)
+        grouped[json.dumps(flatten(config), sort_keys=True)].append(run)
+    systems = [json.loads(keys) for keys in grouped]
+    names = [_name(keys, [s for s in systems if s["label"] == keys["label"]]) for keys in systems]
+    shared = {name for name, count in Counter(names).items() if count > 1}
+    return [
+        System(f"{name} ({runs[0].folder.name})" if name in shared else name, runs)
+        for name, runs in zip(names, grouped.values(), strict=True)
+    ]
+
+
+def _recipe(run: Run) -> _Keys:
+    return {key: value for key, value in asdict(run.config).items() if key not in _NOT_THE_SYSTEM}
+
+
+def _name(keys: _Keys, alike: list[_Keys]) -> str:
+    """An argument is named only where it sets apart two systems with the same class."""
+
+    def differs(key: str) -> bool:
+        owners = [owner for owner in keys if key.startswith(f"{owner}.")]
+        peers = [other for other in alike if all(other.get(o) == keys[o] for o in owners)]
+        return any(other.get(key) != keys[key] for other in peers)
+
+    def short(key: str) -> str:
+        return f"{key}={keys[key]}".replace("clustercoref.agents.", "")
+
+    parts = [keys["label"] or "", *map(short, filter(differs, keys))]
+    return " ".join(parts).strip() or short("policy")

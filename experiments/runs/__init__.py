@@ -1,0 +1,1 @@
+"""Training into a run folder, and loading a model from one."""

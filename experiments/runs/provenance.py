@@ -1,0 +1,48 @@
+"""What a run records of its origins, so that a later score can warn of seen documents."""
+
+import hashlib
+import platform
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from clustercoref.document import Document
+from clustercoref.errors import warn
+from clustercoref.experiments.config.schema import Config
+
+_LIBRARIES = ("clustercoref", "gymnasium", "numpy", "scipy", "torch", "transformers")
+
+
+def checksum(documents: Sequence[Document]) -> str:
+    """Of the documents as read, so the file format and line endings do not matter."""
+    digest = hashlib.sha256()
+    for d in documents:
+        spans = [list(map(tuple, spans)) for spans in (d.sentences, *d.clusters)]
+        digest.update(ascii((d.id, d.tokens, spans, d.speakers, d.tags, d.parses)).encode())
+        if d.dependencies or d.genre:
+            digest.update(ascii((d.dependencies, d.genre)).encode())
+    return digest.hexdigest()
+
+
+def make_record(
+    config: Config, splits: Mapping[str, Sequence[Document]], inherited: Sequence[str]
+) -> dict[str, Any]:
+    """`inherited` has the fingerprints of what the first weights were trained on."""
+    return {
+        "seed": config.seed,
+        "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
+        "data": {
+            split: {"documents": len(documents), "sha256": checksum(documents)}
+            for split, documents in splits.items()
+        },
+        "trained_on": sorted({*inherited, *(d.fingerprint for d in splits["train"])}),
+    }
+
+
+def warn_of_seen(record: Mapping[str, Any], documents: Sequence[Document], what: str) -> None:
+    trained_on = set(record["trained_on"])
+    if seen := [document.id for document in documents if document.fingerprint in trained_on]:
+        warn(
+            f"the model trained on {len(seen)} of the {len(documents)} documents of {what}, such "
+            f"as {seen[0]!r}, so their scores are too high"
+        )

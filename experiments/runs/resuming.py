@@ -1,0 +1,49 @@
+"""Whether a config may go on in a run folder that exists."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from clustercoref.errors import InputError, warn
+from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.config.settings import flatten
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.tensors import load_tensors
+
+MAY_CHANGE = {"epochs", "device", "label"}
+
+
+def changed_settings(stored: Config, config: Config) -> dict[str, tuple[Any, Any]]:
+    """Each key that differs, with its two values."""
+    before, now = flatten(asdict(stored)), flatten(asdict(config))
+    values = {key: (before.get(key), now.get(key)) for key in {**now, **before}}
+    return {key: pair for key, pair in values.items() if pair[0] != pair[1]}
+
+
+def check_resumable(run: Run, config: Config, record: Mapping[str, Any]) -> None:
+    for key, (before, now) in changed_settings(run.config, config).items():
+        if key not in MAY_CHANGE:
+            raise InputError(
+                f"{run.folder} was started with {key}={before}, not {now}; "
+                "resume it with its own options, or move it away to start afresh"
+            )
+    if config.epochs < sum(epoch["stage"] == "train" for epoch in run.history):
+        raise InputError(f"{run.folder} has already trained for more than {config.epochs} epochs")
+    if record["data"] != run.record["data"]:
+        raise InputError(f"the data has changed since {run.folder} was started")
+    if record["versions"] != run.record["versions"]:
+        warn(f"{run.folder} was started with other library versions; its figures may differ")
+
+
+def check_checkpoint(run: Run) -> None:
+    """Without this, a run that has lost either file would be trained over from the start."""
+    saved = 0
+    if run.checkpoint.exists():
+        if (epochs := load_tensors(run.checkpoint).get("epochs")) is None:
+            raise InputError(f"{run.checkpoint} is damaged, or is another run's")
+        saved = int(epochs)
+    if not saved <= len(run.history) <= saved + 1:  # a kill can fall between the two writes
+        raise InputError(
+            f"{run.folder} cannot be resumed: history.json has {len(run.history)} epochs, and "
+            f"{run.checkpoint.name} {f'has {saved}' if saved else 'is missing'}"
+        )
