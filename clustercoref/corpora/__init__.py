@@ -38,8 +38,13 @@ CORPORA = {
 }
 
 
-def load_corpus(data: Data, split: str = "dev", fold: int = 0) -> list[Document]:
-    """One split of a named corpus, or all documents of a file, a folder or a list."""
+def load_corpus(
+    data: Data, split: str = "dev", fold: int = 0, format: str | None = None
+) -> list[Document]:
+    """One split of a named corpus, or all documents of a file, a folder or a list.
+
+    `format` is that of a file or folder, as in `read_documents`.
+    """
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
     if isinstance(data, str) and data in CORPORA:
@@ -51,4 +56,4 @@ def load_corpus(data: Data, split: str = "dev", fold: int = 0) -> list[Document]
         return list(data)
     if not Path(data).expanduser().exists():
         raise InputError(f"{data}: no such file, folder or corpus ({', '.join(CORPORA)})")
-    return read_documents(data)
+    return read_documents(data, format)

@@ -1,4 +1,4 @@
-"""Reading and writing documents. A file's extension names its format."""
+"""Reading and writing documents. A file's extension names its format, unless the caller does."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clustercoref.document import Document
-from clustercoref.errors import InputError, located, warn
+from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.files import PathLike, read_text, write_text
 from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines
 
@@ -26,44 +26,52 @@ def _each(write: Callable[[Document], str]) -> Callable[[Sequence[Document]], st
     return lambda documents: "".join(map(write, documents))
 
 
-_FORMATS = (
-    Format(
+FORMATS = {
+    "conll": Format(
         (".conll", "_conll", ".key", ".response"),
         conll.read,
         _each(conll.write),
         lacks=("dependencies", "genre"),
         genre_in=conll.genre_in,
     ),
-    Format((".conllu",), conllu.read, conllu_writer.write, ("parses",), conllu.unread),
-    Format((".jsonl", ".jsonlines"), jsonlines.read, _each(jsonlines.write)),
-    Format(
+    "conllu": Format((".conllu",), conllu.read, conllu_writer.write, ("parses",), conllu.unread),
+    "jsonl": Format((".jsonl", ".jsonlines"), jsonlines.read, _each(jsonlines.write)),
+    "brackets": Format(
         (".brackets",),
         brackets.read,
         _each(brackets.write),
         lacks=("tags", "parses", "dependencies", "genre"),
     ),
-)
-_ENDINGS = tuple(ending for format in _FORMATS for ending in format.endings)
+}
+_ENDINGS = tuple(ending for format in FORMATS.values() for ending in format.endings)
 
 
 def is_corpus_file(path: Path) -> bool:
     return path.name.lower().endswith(_ENDINGS)
 
 
-def format_of(path: Path) -> Format:
-    for format in _FORMATS:
+def format_of(path: Path, name: str | None = None) -> Format:
+    if name is not None:
+        if name not in FORMATS:
+            raise unknown("format", name, FORMATS)
+        return FORMATS[name]
+    for format in FORMATS.values():
         if path.name.lower().endswith(format.endings):
             return format
     raise InputError(f"{path}: unknown format; the name must end in {', '.join(_ENDINGS)}")
 
 
-def read_documents(path: PathLike) -> list[Document]:
-    """Read a file, or every file of a known format in a folder and its subfolders."""
+def read_documents(path: PathLike, format: str | None = None) -> list[Document]:
+    """Read a file, or every file of a known format in a folder and its subfolders.
+
+    `format` names the format, such as "conll". A folder then gives all its files but those whose
+    extension names another.
+    """
     documents = []
     files: dict[str, Path] = {}
-    for file in _files(Path(path).expanduser()):
+    for file in _files(Path(path).expanduser(), format):
         text = read_text(file).replace("\n\ufeff", "\n")  # joined files keep their byte order marks
-        found = list(format_of(file).read(text, file))
+        found = list(format_of(file, format).read(text, file))
         if not found:
             raise InputError(f"{file}: the file is empty: it holds no document")
         for document in found:
@@ -75,10 +83,10 @@ def read_documents(path: PathLike) -> list[Document]:
     return documents
 
 
-def _files(path: Path) -> list[Path]:
+def _files(path: Path, format: str | None = None) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(file for file in path.rglob("[!.]*") if is_corpus_file(file) and file.is_file())
+    files = sorted(file for file in path.rglob("[!.]*") if _fits(file, format) and file.is_file())
     if not files:
         raise InputError(f"{path}: no file in this folder ends in {', '.join(_ENDINGS)}")
     # OntoNotes has each document twice: with gold parses, and with automatic ones.
@@ -92,6 +100,12 @@ def _files(path: Path) -> list[Path]:
     if twins:
         warn(f"{path}: {len(twins)} *_auto_conll file(s) are passed over for their *_gold_conll")
     return [file for file in files if file not in twins]
+
+
+def _fits(file: Path, format: str | None) -> bool:
+    if is_corpus_file(file):
+        return format_of(file) is format_of(file, format)
+    return format is not None
 
 
 def write_documents(documents: Iterable[Document], path: PathLike) -> None:

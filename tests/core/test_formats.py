@@ -10,6 +10,7 @@ from clustercoref import (
     InputError,
     InputWarning,
     Span,
+    load_corpus,
     parse_brackets,
     read_documents,
     write_documents,
@@ -227,3 +228,13 @@ def test_clusters_that_are_passed_over_are_warned_of(tmp_path, name, text, messa
     (tmp_path / name).write_text(text)
     with pytest.warns(InputWarning, match=message):
         read_documents(tmp_path / name)
+
+
+def test_a_named_format_reads_files_whose_extension_says_nothing(tmp_path):
+    (tmp_path / "key").write_text("[Ann]1 lost [her]1 keys .")
+    (tmp_path / "other.jsonl").write_text("not read")
+    for path in (tmp_path / "key", tmp_path):
+        [document] = load_corpus(path, format="brackets")
+        assert document.clusters == (((0, 1), (2, 3)),)
+    with pytest.raises(InputError, match="unknown format 'xml'"):
+        read_documents(tmp_path / "key", format="xml")
