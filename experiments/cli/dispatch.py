@@ -9,7 +9,7 @@ from io import TextIOWrapper
 from typing import Any
 
 from clustercoref.errors import InputError, InputWarning, unknown
-from clustercoref.experiments.config.faults import in_own_code
+from clustercoref.experiments.config.faults import in_own_code, is_out_of_memory
 from clustercoref.experiments.console import say
 
 COMMANDS = {
@@ -22,6 +22,10 @@ COMMANDS = {
     "compare": "compare runs, with intervals over seeds and documents",
     "convert": "convert documents between formats",
 }
+_OUT_OF_MEMORY = (
+    "out of memory; use shorter documents, a smaller network or a machine with more memory. "
+    "A run keeps its finished epochs, and --resume goes on from them"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,29 +37,34 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             _dispatch(*(sys.argv[1:] if argv is None else argv))
             sys.stdout.flush()
-        except InputError as error:
-            say(f"error: {error}")
-            return 2
         except BrokenPipeError:
             # Python flushes standard output once more as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141
-        except OSError as error:
-            say(
-                f"error: {error.filename}: {error.strerror}"
-                if error.filename
-                else f"error: {error}"
-            )
-            return 1
         except Exception as error:
-            if os.environ.get("CLUSTERCOREF_TRACEBACK") or not (fault := in_own_code(error)):
+            if not (fault := _explained(error)):
                 raise
-            say(f"error: {fault} (CLUSTERCOREF_TRACEBACK=1 shows the traceback)")
-            return 2
+            message, status = fault
+            say(f"error: {message}")
+            return status
         except KeyboardInterrupt:
             say("interrupted")
             return 130
     return 0
+
+
+def _explained(error: Exception) -> tuple[str, int] | None:
+    """The message and the exit status, unless a traceback is called for."""
+    traceback = os.environ.get("CLUSTERCOREF_TRACEBACK")
+    if is_out_of_memory(error):
+        return None if traceback else (_OUT_OF_MEMORY, 1)
+    if isinstance(error, InputError):
+        return str(error), 2
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error), 1
+    if not traceback and (fault := in_own_code(error)):
+        return f"{fault} (CLUSTERCOREF_TRACEBACK=1 shows the traceback)", 2
+    return None
 
 
 def _dispatch(command: str = "--help", *arguments: str) -> None:

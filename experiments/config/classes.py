@@ -1,6 +1,7 @@
 """Making objects from class paths."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 from importlib import import_module
@@ -8,8 +9,19 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from clustercoref import agents
 from clustercoref.errors import InputError
+
+_IN_A_MODULE = re.compile(rf"(?<![\w./]){re.escape(agents.__name__)}\.(?:\w+\.)+(\w+)")
+
+
+def with_public_paths(text: str) -> str:
+    """Leave the module out of each built-in class's path: modules are private, and may move."""
+    return _IN_A_MODULE.sub(
+        lambda path: f"{agents.__name__}.{path[1]}" if path[1] in agents.__all__ else path[0], text
+    )
 
 
 def allow_current_folder() -> None:
@@ -20,7 +32,7 @@ def allow_current_folder() -> None:
 
 def import_class(path: str) -> type:
     allow_current_folder()
-    module, _, name = path.rpartition(".")
+    module, _, name = with_public_paths(path).rpartition(".")
     if name == "py":
         raise InputError(f"{path} is a file; name a class in it, as in {Path(module).name}.MyClass")
     try:
@@ -51,13 +63,14 @@ def build(value: Any) -> Any:
 
 
 def with_defaults(value: Any) -> Any:
-    """Add the arguments that this package's classes have gained since `value` was stored."""
+    """Give this package's classes their public paths, and the arguments that they have gained."""
     if isinstance(value, list):
         return [with_defaults(item) for item in value]
     if not isinstance(value, dict):
         return value
     filled = {name: with_defaults(item) for name, item in value.items()}
     if _is_built_in(filled.get("class_path")):
+        filled["class_path"] = with_public_paths(filled["class_path"])
         parameters = signature(import_class(filled["class_path"])).parameters.values()
         defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
         if defaults:  # through JSON, so that a tuple becomes the list that a config has
@@ -81,5 +94,32 @@ def outside_classes(value: Any) -> Iterator[str]:
             yield from outside_classes(item)
 
 
+def parsed_imports(value: Any) -> Iterator[str]:
+    """What parsing `value` as a config may import besides `outside_classes`.
+
+    The parser reads a string as YAML, and takes a bare import path for a class.
+    """
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if item and str(key).endswith(".spacy_model"):
+                yield str(item)
+            yield from parsed_imports(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from parsed_imports(item)
+    elif isinstance(value, str) and not _is_built_in(value):
+        is_path = "." in value and all(part.isidentifier() for part in value.split("."))
+        if is_path or _holds_yaml(value):
+            yield value
+
+
+def _holds_yaml(text: str) -> bool:
+    try:
+        node = yaml.compose(text, Loader=yaml.SafeLoader)
+    except (yaml.YAMLError, RecursionError):
+        return True
+    return node is not None and node.value != text
+
+
 def _is_built_in(path: object) -> bool:
-    return str(path) in {f"{agents.__name__}.{name}" for name in agents.__all__}
+    return with_public_paths(str(path)) in {f"{agents.__name__}.{name}" for name in agents.__all__}

@@ -1,9 +1,24 @@
-"""Telling a bug in the user's own file from one in this package."""
+"""Telling a bug in the user's own file, or a lack of memory, from a bug in this package."""
 
+import errno
+import re
 import sysconfig
 import traceback
 from pathlib import Path
 from types import FrameType
+
+# torch has no class for this on a CPU, and its words differ by device and system.
+_NO_MEMORY = re.compile("out of memory|can't allocate memory|not enough memory|bad_alloc")
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Also where it caused this error, which would then blame a sound file or setting."""
+    return (
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+        or (isinstance(error, RuntimeError) and bool(_NO_MEMORY.search(str(error))))
+        or (error.__context__ is not None and is_out_of_memory(error.__context__))
+    )
 
 
 def in_own_code(error: Exception) -> str | None:

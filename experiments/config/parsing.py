@@ -3,12 +3,11 @@
 import json
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from difflib import get_close_matches
 from inspect import isclass
-from pathlib import Path
 from typing import Any, Literal
 
 import yaml
@@ -17,7 +16,12 @@ from jsonargparse import ArgumentError, ArgumentParser
 from clustercoref import agents
 from clustercoref.corpora import CORPORA, SPLITS
 from clustercoref.errors import InputError, located, unknown
-from clustercoref.experiments.config.classes import allow_current_folder, import_class
+from clustercoref.experiments.config.classes import (
+    allow_current_folder,
+    import_class,
+    with_public_paths,
+)
+from clustercoref.experiments.config.paths import absolute, anchored
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.config.settings import Setting, flatten, read_settings
 from clustercoref.files import PathLike
@@ -34,7 +38,7 @@ def load_config(config: PathLike = "sample", overrides: Mapping[str, Any] | None
 
 
 def resolve_config(settings: Sequence[Setting]) -> Config:
-    settings = [*_DEFAULT_CLASSES, *settings]
+    settings = [*_DEFAULT_CLASSES, *anchored(settings)]
     try:
         values = _parse(settings)
     except ArgumentError as error:
@@ -72,7 +76,8 @@ def _flag(key: str, value: Any) -> str:
         while "." in key:
             key, _, last = key.rpartition(".")
             value = {last: value}
-    return f"--{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
+    text = value if isinstance(value, str) else json.dumps(value, default=str)
+    return f"--{key}={with_public_paths(text)}"
 
 
 def _explain(settings: Sequence[Setting], failure: ArgumentError) -> InputError:
@@ -98,7 +103,7 @@ def _fault(key: str, value: Any, known: dict[str, Any], error: ArgumentError) ->
     if get_close_matches(key.partition(".")[0], ("variants", "grid"), cutoff=0.75):
         return InputError(f"unknown key {key!r}; only `clustercoref sweep` takes variants and grid")
     if key not in known:
-        return unknown("key", key, known)
+        return unknown("key", key, known, choices=_neighbours(key, known))
     if value is None:
         return InputError(f"{key} needs a value")
     if isinstance(value, str) and re.fullmatch(r"([A-Za-z_]\w*\.)+\w+", value):
@@ -108,6 +113,13 @@ def _fault(key: str, value: Any, known: dict[str, Any], error: ArgumentError) ->
     if "dot import path" in str(error) and known[key] and (names := _built_in_like(known[key])):
         return unknown("class", value, names)
     return InputError(f"{key} cannot be {value!r}: {_cause(error)}")
+
+
+def _neighbours(key: str, known: Iterable[str]) -> list[str]:
+    """The keys at this one's level."""
+    parents = key.split(".")[:-1]
+    cut = (other.split(".")[: len(parents) + 1] for other in known)
+    return list(dict.fromkeys(".".join(parts) for parts in cut if parts[:-1] == parents))
 
 
 def _built_in_like(class_path: str) -> list[str]:
@@ -127,15 +139,13 @@ def _cause(error: ArgumentError) -> str:
 
 def _completed(config: Config) -> Config:
     """Settle what depends on the corpus or on the current folder."""
-
-    def absolute(path: str | None) -> str | None:
-        return path and str(Path(path).expanduser().resolve())
-
-    data = config.data
-    files: dict[str, Any] = {split: absolute(getattr(data, split)) for split in SPLITS}
-    if data.train and data.fold:
-        raise InputError("data.fold is for a named corpus, and has no use with data.train")
-    name = None if data.train else data.name
+    data = replace(config.data, **{s: absolute(getattr(config.data, s)) for s in SPLITS})
+    named = [source for source in data.corpora if source in CORPORA]
+    if data.train and data.fold and not any(CORPORA[name].folds > 1 for name in named):
+        raise InputError("data.fold is for a corpus with folds, and has no use with data.train")
+    if data.format and not data.paths():
+        raise InputError("data.format is for your own files, and has no use with a named corpus")
+    name = next(iter(named), None) if data.train else data.name
     usual: Any = CORPORA[name].singletons if name in CORPORA else "keep"
-    data = replace(data, name=name, singletons=data.singletons or usual, **files)
+    data = replace(data, name=name, singletons=data.singletons or usual)
     return replace(config, data=data, init=absolute(config.init))

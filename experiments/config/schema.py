@@ -1,6 +1,8 @@
 """Everything that decides a run, as plain data."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from math import inf
 from typing import Any, Literal
 
@@ -20,31 +22,79 @@ class DataConfig:
     Args:
         name: A named corpus. It is ignored where `train` is given.
         fold: The named corpus's fold.
-        train: A file or folder of your own to train on.
+        train: A file or folder of your own to train on, or a list of files, folders and named
+            corpora. The first named corpus in it gives the dev and test splits by default.
         dev: Your file or folder on which the best epoch is chosen.
         test: Your test file or folder. Training never reads it.
         singletons: Whether scores keep or drop singletons. By default, as the corpus does.
+        weights: For each corpus in `train`, how often its documents are drawn in an epoch.
+        format: The format of your own files, where their extensions do not say it.
     """
 
     name: str | None = "sample"
     fold: int = 0
-    train: str | None = None
+    train: tuple[str, ...] | str | None = None
     dev: str | None = None
     test: str | None = None
     singletons: Literal["keep", "drop"] | None = None
+    weights: tuple[float, ...] | None = None
+    format: str | None = None
 
-    def source(self, split: str) -> str:
-        """The split's file or folder, or the corpus's name."""
+    def __post_init__(self) -> None:
+        for key in ("train", "weights"):  # tuples, so that the whole can be hashed
+            if isinstance(value := getattr(self, key), list):
+                object.__setattr__(self, key, tuple(value))
+        if self.train == () or not all(self.corpora):
+            raise InputError("data.train is an empty list, or has an empty item")
+        for source, times in Counter(self.corpora).items():
+            if times > 1:
+                raise InputError(f"data.train has {source} twice; data.weights draws it more often")
+        if self.weights is not None and len(self.weights) != len(self.corpora):
+            raise InputError(
+                f"data.weights needs a number for each corpus of data.train, which has "
+                f"{len(self.corpora)}, not {len(self.weights)}"
+            )
+        for weight in self.weights or ():
+            check_range("each of data.weights", weight, 0.001, 1000)
+
+    @property
+    def corpora(self) -> tuple[str, ...]:
+        """What `train` lists."""
+        return self.train if isinstance(self.train, tuple) else (self.train,) if self.train else ()
+
+    def paths(self) -> list[str]:
+        """The user's own files and folders, of all splits."""
+        sources = (*self.corpora, self.dev, self.test)
+        return [source for source in sources if source and source not in CORPORA]
+
+    def sources(self, split: str) -> tuple[str, ...]:
+        """The split's files, folders and corpus names. Only `train` can have several."""
         if own := getattr(self, split):
-            return str(own)
-        if self.train or not self.name:
+            return self.corpora if split == "train" else (own,)
+        if not self.name or (self.train and self.name not in self.corpora):
             raise InputError(f"there is no {split} split; a run gets one from --data.{split}")
         if self.name not in CORPORA:
             raise unknown("corpus", self.name, CORPORA)
-        return self.name
+        return (self.name,)
+
+    def source(self, split: str) -> str:
+        first, *others = sources = self.sources(split)
+        if others:
+            raise InputError(f"the {split} split is {' and '.join(sources)}; choose with --data")
+        return first
+
+    def load_each(self, split: str) -> list[list[Document]]:
+        """The documents of each of the split's sources."""
+        return [self._read(source, split) for source in self.sources(split)]
 
     def load(self, split: str) -> list[Document]:
-        return load_corpus(self.source(split), split, self.fold)
+        return list(chain(*self.load_each(split)))
+
+    def _read(self, source: str, split: str) -> list[Document]:
+        if source not in CORPORA:
+            return load_corpus(source, format=self.format)
+        in_a_mix_without_folds = self.train and CORPORA[source].folds == 1
+        return load_corpus(source, split, 0 if in_a_mix_without_folds else self.fold)
 
 
 @dataclass(frozen=True)
@@ -99,7 +149,9 @@ class Config:
         return "predicted" if self.detector else "gold"
 
     def as_yaml(self) -> str:
-        return yaml.safe_dump(asdict(self), sort_keys=False)
+        values = asdict(self)
+        values["threads"] = values.pop("threads")  # always last, so that a cut file lacks it
+        return yaml.safe_dump(values, sort_keys=False)
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Config":

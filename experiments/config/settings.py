@@ -16,7 +16,11 @@ _DEEPEST, _MOST_VALUES = 32, 10_000
 class Setting(NamedTuple):
     key: str  # dotted, without "init_args" and "class_path"
     value: Any
-    place: str = ""
+    place: str = ""  # "file:line"
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.place.rpartition(":")[0]) if self.place else None
 
 
 def presets() -> list[str]:
@@ -30,7 +34,13 @@ def read_settings(config: PathLike, within: tuple[Path, ...] = ()) -> list[Setti
         raise unknown("preset", config, presets())
     if path.resolve() in within:
         raise InputError(f"{path} is its own base")
-    return with_base(list(node_settings(read_yaml(path), path)), path, within)
+    settings = list(node_settings(read_yaml(path), path))
+    # A run's config stands alone. A base would bring in classes that no one has checked.
+    return settings if is_of_a_run(path) else with_base(settings, path, within)
+
+
+def is_of_a_run(config: Path) -> bool:
+    return config.name == "config.yaml" and config.with_name("run.json").exists()
 
 
 def plain_value(node: yaml.Node) -> Any:

@@ -1,7 +1,7 @@
 """A run folder: what it holds, and how it is opened without running a stranger's code."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -10,16 +10,19 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.config.classes import build, outside_classes, with_defaults
+from clustercoref.experiments.config.classes import (
+    build,
+    outside_classes,
+    parsed_imports,
+    with_defaults,
+)
 from clustercoref.experiments.config.faults import in_own_code
 from clustercoref.experiments.config.schema import Config, Spec
 from clustercoref.experiments.config.settings import plain_value, read_yaml
+from clustercoref.experiments.runs import shapes
 from clustercoref.files import PathLike, cache_folder, read_json, read_text, write_json, write_text
-from clustercoref.metrics.definitions import TITLES
 
 FORMAT_VERSION = 1
-_RECORD_KEYS = {"versions": dict, "data": dict, "trained_on": list}
-_EPOCH_KEYS = {"epoch", "stage", "train", "dev"}
 
 
 class Run:
@@ -30,7 +33,7 @@ class Run:
         self._lock_file = self.folder / ".lock"
         self._record_file = self.folder / "run.json"
         self._config_file = self.folder / "config.yaml"
-        self._history_file = self.folder / "history.json"
+        self.history_file = self.folder / "history.json"
 
     def exists(self) -> bool:
         return self._record_file.exists()
@@ -39,7 +42,8 @@ class Run:
         if not (self.exists() and self.history):
             return False
         untrainable = not self.history[-1]["train"] and not self.weights("last").exists()
-        return untrainable or len(self.history) >= self.config.pretrain_epochs + self.config.epochs
+        planned = self.config.pretrain_epochs + self.config.epochs
+        return untrainable or (len(self.history) >= planned and self.weights("best").exists())
 
     def weights(self, which: str) -> Path:
         return self.folder / f"{which}.safetensors"
@@ -73,29 +77,32 @@ class Run:
         write_text(self._config_file, config.as_yaml())
         self.trust()
         write_json(self._record_file, {"format_version": FORMAT_VERSION, **record})
+        if not self.history_file.exists():  # so that weights without one show that it was lost
+            self.history = []
 
     @cached_property
     def record(self) -> dict[str, Any]:
         if not self.exists():
             raise InputError(f"{self.folder} is not a run folder: it has no run.json")
         record = read_json(self._record_file)
-        version = record.get("format_version") if isinstance(record, dict) else None
-        if version != FORMAT_VERSION:
+        _check_shape(record, {"format_version": int}, self._record_file)
+        if (version := record["format_version"]) != FORMAT_VERSION:
             raise InputError(
                 f"{self._record_file} has format version {version!r}, and this clustercoref reads "
                 f"version {FORMAT_VERSION}; a newer release may open it"
             )
-        for key, kind in _RECORD_KEYS.items():
-            if not isinstance(record.get(key), kind):
-                raise InputError(f"{self._record_file} is damaged: it lacks {key!r}")
+        _check_shape(record, shapes.RECORD, self._record_file)
         return dict(record)
 
     @property
     def config(self) -> Config:
         _ = self.record  # checks the format version
         try:
-            return Config.from_dict(with_defaults(plain_value(read_yaml(self._config_file))))
-        except (InputError, TypeError, KeyError) as error:
+            values = plain_value(read_yaml(self._config_file))
+            if flaw := shapes.flaw(values, shapes.CONFIG):
+                raise InputError(flaw)
+            return Config.from_dict(with_defaults(values))
+        except (InputError, TypeError) as error:
             raise self._bad_config(error) from None
 
     def build(self, spec: Spec) -> Any:
@@ -109,24 +116,31 @@ class Run:
 
     def _bad_config(self, error: Exception) -> InputError:
         cause = " ".join(str(error).removeprefix(f"{self._config_file}:").split())
-        cause = f"it lacks {cause}" if isinstance(error, KeyError) else cause
         return InputError(f"{self._config_file} is damaged, or from a newer release: {cause}")
 
     @property
     def history(self) -> list[dict[str, Any]]:
         """An entry per finished epoch."""
-        epochs = read_json(self._history_file) if self._history_file.exists() else []
-        if not isinstance(epochs, list) or not all(map(_is_epoch, epochs)):
-            raise InputError(f"{self._history_file} is damaged: it is not a list of epochs")
-        return epochs
+        epochs = read_json(self.history_file) if self.history_file.exists() else []
+        _check_shape(epochs, shapes.HISTORY, self.history_file)
+        return list(epochs)
 
     @history.setter
     def history(self, epochs: list[dict[str, Any]]) -> None:
-        write_json(self._history_file, epochs)
+        write_json(self.history_file, epochs)
 
     def check_classes(self, spec: Any, allow: Collection[str]) -> None:
         """Refuse to import classes that the user has named neither in training nor now."""
-        unnamed = [path for path in outside_classes(spec) if path not in allow]
+        self._check_allowed(outside_classes(spec), allow)
+
+    def check_as_config(self, allow: Collection[str]) -> None:
+        """The same for `config.yaml` as a file to parse, which imports more than building does."""
+        config = self.config
+        specs = [config.policy, config.learner, config.detector, config.reward]
+        self._check_allowed([*outside_classes(specs), *parsed_imports(specs)], allow)
+
+    def _check_allowed(self, paths: Iterable[str], allow: Collection[str]) -> None:
+        unnamed = [path for path in dict.fromkeys(paths) if path not in allow]
         if unnamed and not self._trust_marker().exists():
             flags = " ".join(f"--allow {path}" for path in unnamed)
             raise InputError(
@@ -144,9 +158,9 @@ class Run:
         return cache_folder() / "trusted" / hashlib.sha256(identity.encode()).hexdigest()
 
 
-def _is_epoch(entry: Any) -> bool:
-    whole = isinstance(entry, dict) and entry.keys() >= _EPOCH_KEYS
-    return whole and isinstance(entry["dev"], dict) and entry["dev"].keys() >= TITLES.keys()
+def _check_shape(value: Any, shape: Any, file: Path) -> None:
+    if flaw := shapes.flaw(value, shape):
+        raise InputError(f"{file} is damaged: {flaw}")
 
 
 def best_epoch(history: list[dict[str, Any]]) -> dict[str, Any]:

@@ -25,18 +25,27 @@ def checksum(documents: Sequence[Document]) -> str:
 
 
 def make_record(
-    config: Config, splits: Mapping[str, Sequence[Document]], inherited: Sequence[str]
+    config: Config,
+    splits: Mapping[str, Sequence[Document]],
+    inherited: Sequence[str],
+    corpora: Sequence[Sequence[Document]] = (),
 ) -> dict[str, Any]:
-    """`inherited` has the fingerprints of what the first weights were trained on."""
+    """`inherited` has the fingerprints of what the first weights were trained on.
+
+    `corpora` are the parts of the train split, which are recorded if there are several.
+    """
+    parts = {"corpora": list(map(_summary, corpora))} if len(corpora) > 1 else {}
     return {
         "seed": config.seed,
         "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
-        "data": {
-            split: {"documents": len(documents), "sha256": checksum(documents)}
-            for split, documents in splits.items()
-        },
+        "data": {split: _summary(documents) for split, documents in splits.items()},
+        **parts,
         "trained_on": sorted({*inherited, *(d.fingerprint for d in splits["train"])}),
     }
+
+
+def _summary(documents: Sequence[Document]) -> dict[str, Any]:
+    return {"documents": len(documents), "sha256": checksum(documents)}
 
 
 def warn_of_seen(record: Mapping[str, Any], documents: Sequence[Document], what: str) -> None:

@@ -29,15 +29,15 @@ def check_resumable(run: Run, config: Config, record: Mapping[str, Any]) -> None
             )
     if config.epochs < sum(epoch["stage"] == "train" for epoch in run.history):
         raise InputError(f"{run.folder} has already trained for more than {config.epochs} epochs")
-    if record["data"] != run.record["data"]:
+    if any(record.get(key) != run.record.get(key) for key in ("data", "corpora")):
         raise InputError(f"the data has changed since {run.folder} was started")
     if record["versions"] != run.record["versions"]:
         warn(f"{run.folder} was started with other library versions; its figures may differ")
 
 
 def check_checkpoint(run: Run) -> None:
-    """Without this, a run that has lost either file would be trained over from the start."""
-    saved = 0
+    """Without this, a run that has lost a file would be trained over, or be called done."""
+    saved, best = 0, run.weights("best")
     if run.checkpoint.exists():
         if (epochs := load_tensors(run.checkpoint).get("epochs")) is None:
             raise InputError(f"{run.checkpoint} is damaged, or is another run's")
@@ -47,3 +47,12 @@ def check_checkpoint(run: Run) -> None:
             f"{run.folder} cannot be resumed: history.json has {len(run.history)} epochs, and "
             f"{run.checkpoint.name} {f'has {saved}' if saved else 'is missing'}"
         )
+    if best.exists() and not run.history_file.exists():
+        raise InputError(f"{run.folder} cannot be resumed: history.json is missing")
+    if saved:
+        if not best.exists():
+            raise InputError(
+                f"{run.folder} cannot be resumed: {best.name} is missing; put it back, or train "
+                "again in another folder"
+            )
+        load_tensors(best)  # refuses a damaged file

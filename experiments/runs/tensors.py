@@ -1,10 +1,11 @@
 """Weights on disk, as safetensors, and the device that they run on."""
 
+import hashlib
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load, save
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from clustercoref.errors import InputError
@@ -15,18 +16,33 @@ def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
     # Copies, because safetensors refuses tensors that share memory, as tied weights do.
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
     with replacing(path) as partial:
-        partial.write_bytes(save(copies))
+        partial.write_bytes(save(copies, metadata={"sha256": _checksum(copies)}))
 
 
 def load_tensors(path: Path) -> dict[str, Tensor]:
+    """A file with no checksum, as the first release wrote them, is taken on trust."""
     try:
-        return load(path.read_bytes())
+        with safe_open(path, framework="pt") as file:
+            stored = (file.metadata() or {}).get("sha256")
+            names = file.keys()
+            tensors = {name: file.get_tensor(name).clone() for name in names}  # frees the file
     except FileNotFoundError:
         others = [name for name in ("best", "last") if path.with_stem(name).exists()]
         advice = f"try --weights {others[0]}" if others else "if the run was cut short, --resume it"
         raise InputError(f"{path} is missing; {advice}") from None
     except SafetensorError as error:
         raise InputError(f"{path} is damaged: {error}") from None
+    if stored is not None and stored != _checksum(tensors):
+        raise InputError(f"{path} is damaged: its numbers do not match its checksum")
+    return tensors
+
+
+def _checksum(tensors: dict[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for name, tensor in sorted(tensors.items()):
+        digest.update(ascii((name, str(tensor.dtype), tuple(tensor.shape))).encode())
+        digest.update(tensor.reshape(-1).view(torch.uint8).numpy().data)
+    return digest.hexdigest()
 
 
 def load_weights(module: nn.Module, path: Path, prefix: str = "") -> None:

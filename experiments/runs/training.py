@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
+from itertools import chain
 from random import SystemRandom
 from typing import Any
 
@@ -27,6 +28,7 @@ from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.evaluation.scoring import evaluate
 from clustercoref.experiments.inspection.picture import forest_picture
+from clustercoref.experiments.runs.drawing import draw_epoch
 from clustercoref.experiments.runs.folder import Run, best_epoch, dev_f1
 from clustercoref.experiments.runs.provenance import make_record, warn_of_seen
 from clustercoref.experiments.runs.resuming import check_checkpoint, check_resumable
@@ -51,7 +53,8 @@ def train(config: Config, out: PathLike, resume: bool = False) -> None:
     training = _Training(config, run)  # whatever can be refused is, before the folder is made
     # A run under way no longer needs the one that it started from.
     source = run if run.checkpoint.exists() else Run(config.init) if config.init else None
-    origins = make_record(config, training.splits, source.record["trained_on"] if source else [])
+    inherited = source.record["trained_on"] if source else []
+    origins = make_record(config, training.splits, inherited, training.corpora)
     warn_of_seen(origins, training.splits["dev"], "the dev split")
     with run.claimed(resume):
         check_checkpoint(run)
@@ -65,13 +68,17 @@ def train(config: Config, out: PathLike, resume: bool = False) -> None:
 class _Training:
     def __init__(self, config: Config, run: Run) -> None:
         self.config, self.run = config, run
-        self.splits = {split: config.data.load(split) for split in ("train", "dev")}
+        self.corpora = config.data.load_each("train")
+        self.splits = {"train": list(chain(*self.corpora)), "dev": config.data.load("dev")}
         for split, documents in self.splits.items():
             if not any(len(document.mentions) > 1 for document in documents):
                 raise InputError(f"no document of the {split} split has two gold mentions")
             if bare := sum(not document.clusters for document in documents):
                 fate = "are left out" if split == "train" else "count as having no mention"
                 warn(f"{bare} document(s) of the {split} split have no gold clusters, and {fate}")
+        for source, documents in zip(config.data.sources("train"), self.corpora, strict=True):
+            if not any(len(document.mentions) > 1 for document in documents):
+                raise InputError(f"no document of {source} has two gold mentions")
         device = use_device(config.device)
         torch.manual_seed(config.seed)
         self.policy, self.learner, self.reward = map(
@@ -138,11 +145,10 @@ class _Training:
         # Each epoch is seeded afresh, so a checkpoint need not hold any generator's state.
         random = np.random.default_rng([config.seed, done])
         torch.manual_seed(random.integers(2**32))
-        documents = [document for document in self.splits["train"] if len(document.mentions) > 1]
         epoch = stages[:done].count(stage)
         lessons = [
-            Lesson(documents[i], epoch, random, self.reward, config.reward_singletons)
-            for i in random.permutation(len(documents))
+            Lesson(document, epoch, random, self.reward, config.reward_singletons)
+            for document in draw_epoch(self.corpora, config.data.weights, random)
         ]
         shown = progress(lessons, f"epoch {done + 1}/{len(stages)}")
         if stage == "pretrain":

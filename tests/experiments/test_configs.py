@@ -1,0 +1,129 @@
+"""Paths, classes and slips in a config."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from clustercoref import InputError
+from clustercoref.agents import LinearRanker
+from clustercoref.errors import InputWarning, unknown
+from clustercoref.experiments import load_config, load_policy
+from clustercoref.experiments.runs.folder import Run
+
+STORED = Path(__file__).parents[1] / "release" / "format1"
+
+
+def write(name, text=""):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text)
+    return str(Path(name).resolve())
+
+
+def test_paths_start_at_the_folder_of_the_file_that_gives_them(cli):
+    write("study/base/data.yaml", "data: {dev: dev.conll, test: ../test.conll}")
+    write("study/c.yaml", "base: base/data.yaml\ndata.train: [a.conll, litbank, 2024]\ninit: first")
+    config, study = load_config("study/c.yaml"), Path("study").resolve()
+    assert config.data.train == (str(study / "a.conll"), "litbank", str(study / "2024"))
+    assert config.data.dev == str(study / "base" / "dev.conll")
+    assert (config.data.test, config.init) == (str(study / "test.conll"), str(study / "first"))
+    assert load_config("study/c.yaml", {"data.dev": "d"}).data.dev == str(Path("d").resolve())
+
+
+def test_a_path_from_the_current_folder_works_unless_it_is_ambiguous(cli):
+    write("study/c.yaml", "data.train: a.conll")
+    here = write("a.conll")
+    with pytest.warns(InputWarning, match="from the current folder"):
+        assert load_config("study/c.yaml").data.train == here
+    beside = write("study/a.conll")
+    with pytest.raises(InputError, match=r"c\.yaml:1: data\.train could be") as refused:
+        load_config("study/c.yaml")
+    assert here in str(refused.value) and beside in str(refused.value)
+    assert load_config("study/c.yaml", {"data.train": "a.conll"}).data.train == here
+
+
+def test_a_format_for_files_without_an_extension(cli, refusal, quick):
+    shutil.copy("few.brackets", "train")
+    shutil.copy("dev.brackets", "dev")
+    flags = ["train", *quick, "--policy", "StringMatch"]
+    cli(*flags, "--out", "named")
+    flags += ["--data.train", "train", "--data.dev", "dev"]
+    assert "did you mean 'brackets'" in refusal(*flags, "--data.format", "bracket")
+    cli(*flags, "--data.format", "brackets", "--out", "bare")
+    assert Run("bare").record["data"] == Run("named").record["data"]
+    assert "no use with a named corpus" in refusal("train", "--data.format", "conll")
+
+
+@pytest.mark.usefixtures("own_files")
+def test_someone_elses_run_as_a_config_needs_allow(cli, refusal, quick):
+    write(
+        "own.yaml", "base: sample\npolicy: trainable_policy.Pooled\npretrain_epochs: 0\nepochs: 1"
+    )
+    cli("train", *quick[:4], "--config", "own.yaml", "--out", "mine")
+    cli("train", "--config", "mine/config.yaml", "--out", "again")
+    shutil.copytree("mine", "theirs")
+    write("on_top.yaml", "base: theirs/config.yaml\npolicy: StringMatch")
+    del sys.modules["trainable_policy"]
+    for config in ("theirs/config.yaml", "on_top.yaml"):
+        assert "--allow trainable_policy.Pooled" in refusal("train", "--config", config)
+    assert "trainable_policy" not in sys.modules
+    cli("train", "--config", "theirs/config.yaml", "--allow", "trainable_policy.Pooled")
+    assert Run("runs/config").config == Run("mine").config
+
+
+@pytest.mark.usefixtures("own_files")
+@pytest.mark.parametrize(
+    "pooling",
+    ["faulty.NoPool", "'faulty.NoPool'", "{class_path: faulty.NoPool}", ["faulty.NoPool"]],
+)
+def test_no_other_spelling_of_a_class_needs_less(refusal, pooling):
+    shutil.copytree(STORED / "agent", "theirs")
+    config = yaml.safe_load(Path("theirs/config.yaml").read_text())
+    config["policy"]["init_args"]["pooling"] = pooling
+    write("theirs/config.yaml", yaml.safe_dump(config))
+    assert "--allow" in refusal("train", "--config", "theirs/config.yaml")
+    write("theirs/config.yaml", "base: other.yaml")
+    write("theirs/other.yaml", "policy.pooling: faulty.NoPool")
+    assert "is damaged" in refusal("train", "--config", "theirs/config.yaml")
+    assert "faulty" not in sys.modules
+
+
+def test_a_built_in_class_opens_by_the_module_that_it_once_had(cli):
+    old = {
+        "policy": "clustercoref.agents.clark_manning.ClarkManning",
+        "policy.pooling": {"class_path": "clustercoref.agents.pooling.MaxPooling"},
+    }
+    assert load_config("sample", old) == load_config("sample", {"policy.pooling": "MaxPooling"})
+    with pytest.raises(InputError, match="cannot import"):
+        load_config("sample", {"policy": "clustercoref.agents.clark_manning.Missing"})
+
+    shutil.copytree(STORED / "linear", "run")
+    stored = Path("run/config.yaml").read_text()
+    assert "agents.LinearRanker" in stored
+    write("run/config.yaml", stored.replace("agents.Linear", "agents.classic.linear.Linear"))
+    assert isinstance(load_policy("run"), LinearRanker)
+    assert Run("run").config == Run(STORED / "linear").config == load_config("run/config.yaml")
+
+
+@pytest.mark.parametrize(
+    ("key", "advice"),
+    [
+        ("dropout", "did you mean 'policy.pairs.dropout'?"),
+        ("learner.learning_rate", "did you mean 'learning_rate'?"),
+        ("policy.pairs.hidden", "did you mean 'policy.pairs.hidden_size'?"),
+        ("data.weight", "did you mean 'data.weights'?"),
+        ("colour", "choose from policy, learner, detector, reward, "),
+        ("pretrain_speed", "choose from policy, "),
+        ("policy.pairs.banana", "choose from policy.pairs.encoder, policy.pairs."),
+        ("data.language", "choose from data.name, data.fold, "),
+    ],
+)
+def test_only_a_like_key_is_offered(refusal, key, advice):
+    assert advice in refusal("train", f"--{key}", 1)
+
+
+def test_a_long_list_of_choices_is_cut():
+    message = str(unknown("document", "emma", (f"news_{number}" for number in range(2000))))
+    assert message.endswith("news_29 and 1970 more")
