@@ -6,9 +6,7 @@ from typing import Any
 
 from clustercoref.corpora import CORPORA
 from clustercoref.errors import InputError, warn
-from clustercoref.experiments.config.settings import Setting
-
-_PATH_KEYS = ("data.train", "data.dev", "data.test", "init")
+from clustercoref.experiments.config.settings import PATH_KEYS, Setting
 
 
 def absolute(path: str | Sequence[str] | None) -> Any:
@@ -22,21 +20,33 @@ def absolute(path: str | Sequence[str] | None) -> Any:
 
 def anchored(settings: Sequence[Setting]) -> list[Setting]:
     """The same settings, with the paths that files give made absolute."""
-    found = list(settings)
-    last = {setting.key: index for index, setting in enumerate(settings)}
-    for index in (last[key] for key in _PATH_KEYS if key in last):
-        setting = settings[index]
-        if not setting.file or setting.value in (None, "null", ""):
-            continue
-        folder = setting.file.parent
-        value: str | list[str]
-        if isinstance(setting.value, list):
-            names = map(str, setting.value)
-            value = [name if name in CORPORA else _find(name, folder, setting) for name in names]
-        else:
-            value = _find(str(setting.value), folder, setting)
-        found[index] = setting._replace(value=value)
-    return found
+    last = {setting.key: setting for setting in settings}
+    for setting in last.values():
+        _check_form(setting)
+    return [_anchored(s) if s.key in PATH_KEYS and last[s.key] is s else s for s in settings]
+
+
+def _check_form(setting: Setting) -> None:
+    """The parser would make a path of anything."""
+    key, value, place = setting
+    items = value if key == "data.train" and isinstance(value, list | tuple) else [value]
+    nested = any(isinstance(item, list | tuple | dict) for item in items)
+    has_a_gap = items is value and None in items
+    if key.rpartition(".")[0] in PATH_KEYS or (key in PATH_KEYS and (nested or has_a_gap)):
+        raise InputError(
+            f"{place or 'config'}: {key} cannot be {value!r}; data.train takes a path or a list of "
+            "paths, and data.dev, data.test and init take one path"
+        )
+
+
+def _anchored(setting: Setting) -> Setting:
+    value, file = setting.value, setting.file
+    if not file or value in (None, "null", ""):
+        return setting
+    if isinstance(value, list):
+        value = [name if name in CORPORA else _find(name, file.parent, setting) for name in value]
+        return setting._replace(value=value)
+    return setting._replace(value=_find(str(value), file.parent, setting))
 
 
 def _find(name: str, folder: Path, setting: Setting) -> str:

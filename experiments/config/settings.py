@@ -1,16 +1,21 @@
 """Presets, YAML files and flags as one list of keys and values, each with its place."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
-from clustercoref.errors import InputError, located, unknown
+from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.files import PathLike, read_text
 
 _PRESETS = Path(__file__).parent / "presets"
 _DEEPEST, _MOST_VALUES = 32, 10_000
+PATH_KEYS = ("data.train", "data.dev", "data.test", "init")
+_TEXT_KEYS = ("label", *PATH_KEYS)
+_NOT_DECIMAL = re.compile(r"[-+]?(0+[1-7][0-7]+|\d+(:\d+)+(\.\d*)?)")  # base 8, or base 60
 
 
 class Setting(NamedTuple):
@@ -35,6 +40,9 @@ def read_settings(config: PathLike, within: tuple[Path, ...] = ()) -> list[Setti
     if path.resolve() in within:
         raise InputError(f"{path} is its own base")
     settings = list(node_settings(read_yaml(path), path))
+    for key, times in Counter(setting.key for setting in settings).items():
+        if times > 1:  # once with dots and once nested
+            warn(f"{path}: the key {key!r} is given twice, and the later value is used")
     # A run's config stands alone. A base would bring in classes that no one has checked.
     return settings if is_of_a_run(path) else with_base(settings, path, within)
 
@@ -71,7 +79,8 @@ def read_yaml(path: Path) -> yaml.MappingNode:
         raise
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}:{line}: not valid YAML: {error.problem}") from None
+        cause = _hidden_space(text, line) or error.problem
+        raise InputError(f"{path}:{line}: not valid YAML: {cause}") from None
     except RecursionError:
         raise InputError(f"{path}: keys nest more than {_DEEPEST} deep") from None
     except (yaml.YAMLError, ValueError):
@@ -81,6 +90,15 @@ def read_yaml(path: Path) -> yaml.MappingNode:
     if not isinstance(root, yaml.MappingNode):
         raise InputError(f"{place_of(root, path)}: expected 'key: value' lines")
     return root
+
+
+def _hidden_space(text: str, line: int) -> str | None:
+    """What looks like a space up to this line, and is none to YAML."""
+    for number, content in enumerate(text.split("\n")[:line], start=1):
+        if found := re.search(r"(^|:) *([^\S ])", content.partition("#")[0]):
+            kind = "a tab" if found[2] == "\t" else f"the special space U+{ord(found[2]):04X}"
+            return f"line {number} has {kind}; type plain spaces there"
+    return None
 
 
 def _check_size(root: yaml.Node | None, path: Path) -> None:
@@ -119,11 +137,29 @@ def entries(node: yaml.Node, path: Path) -> dict[str, yaml.Node]:
 
 def node_settings(node: yaml.Node, path: Path, parents: tuple[str, ...] = ()) -> Iterator[Setting]:
     if parents and not isinstance(node, yaml.MappingNode):
-        yield Setting(_short(".".join(parents)), plain_value(node), place_of(node, path))
+        key = _short(".".join(parents))
+        yield Setting(key, _value(node, path, key), place_of(node, path))
         return
     # A class comes before its arguments, whatever their order in the file.
     for name, value in sorted(entries(node, path).items(), key=lambda e: e[0] != "class_path"):
         yield from node_settings(value, path, (*parents, name))
+
+
+def _value(node: yaml.Node, path: Path, key: str) -> Any:
+    """YAML alone would read the label `no` as false, the folder 1.10 as 1.1, and 010 as 8."""
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(item, path, key) for item in node.value]
+    value = plain_value(node)
+    if not isinstance(node, yaml.ScalarNode) or value is None:
+        return value
+    if key in _TEXT_KEYS:
+        return node.value
+    if value != node.value and _NOT_DECIMAL.fullmatch(node.value):
+        raise InputError(
+            f"{place_of(node, path)}: YAML reads {node.value} as {value}; write a number without "
+            "leading zeros or colons, and text in quotes"
+        )
+    return value
 
 
 def flag_settings(arguments: Sequence[str]) -> list[Setting]:

@@ -18,7 +18,7 @@ STORED = Path(__file__).parents[1] / "release" / "format1"
 
 def write(name, text=""):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(text)
+    Path(name).write_text(text, encoding="utf-8")
     return str(Path(name).resolve())
 
 
@@ -42,6 +42,35 @@ def test_a_path_from_the_current_folder_works_unless_it_is_ambiguous(cli):
         load_config("study/c.yaml")
     assert here in str(refused.value) and beside in str(refused.value)
     assert load_config("study/c.yaml", {"data.train": "a.conll"}).data.train == here
+
+
+@pytest.mark.parametrize("text", ["no", "1.10", "010", "2024_01", "2024-01-02"])
+def test_a_label_or_a_path_stays_as_it_was_typed(cli, text):
+    config = load_config(write("c.yaml", f"label: {text}\ndata.train: [{text}]\ninit: {text}"))
+    assert [config.label, Path(config.data.train[0]).name, Path(config.init).name] == [text] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 010", "YAML reads 010 as 8"),
+        ("epochs: 1:30", "YAML reads 1:30 as 90"),
+        ("data:\n\tfold: 1", "line 2 has a tab"),
+        ("seed:\xa01\nepochs: 2", "line 1 has the special space U+00A0"),
+        ("data.dev: [a, b]", "take one path"),
+        ("data.train: {a: 2}", "a list of paths"),
+        ("data.train: [{path: a, weight: 2}]", "a list of paths"),
+        ("data.train: [a, null]", "a list of paths"),
+    ],
+)
+def test_a_value_that_would_be_misread_is_refused(refusal, text, message):
+    assert message in refusal("train", "--config", write("c.yaml", text))
+
+
+def test_a_key_in_two_spellings_is_pointed_out(cli):
+    with pytest.warns(InputWarning, match="'data.fold' is given twice"):
+        config = load_config(write("c.yaml", "seed: 07\ndata.fold: 1\ndata: {fold: 2}"))
+    assert (config.seed, config.data.fold) == (7, 2)
 
 
 def test_a_format_for_files_without_an_extension(cli, refusal, quick):
