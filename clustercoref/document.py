@@ -34,6 +34,10 @@ class Document:
     unknown, or are None. A parse is a CoNLL parse bit, such as `(NP*`. A dependency is like
     `4:nsubj`: the governor's number in the sentence, or 0 for the root, and the relation. Without
     `sentences` the text is one sentence.
+
+    Two fields keep what a CoNLL-U file said, and take no part in comparisons. `heads` pairs
+    mentions with the offsets of their stated heads. `conllu` is the document's lines without
+    their coreference, so that writing it again keeps its ids, comments and columns.
     """
 
     id: str
@@ -45,6 +49,8 @@ class Document:
     parses: tuple[str, ...] | None = field(default=None, repr=False)
     dependencies: tuple[str, ...] | None = field(default=None, repr=False)
     genre: str | None = field(default=None, repr=False)
+    heads: tuple[tuple[Span, int], ...] = field(default=(), repr=False, compare=False)
+    conllu: str = field(default="", repr=False, compare=False)
 
     def __post_init__(self) -> None:
         def store(name: str, value: object) -> None:
@@ -55,6 +61,11 @@ class Document:
         store("sentences", tuple(map(_span, self.sentences)) or whole)
         clusters = (tuple(sorted(map(_span, cluster))) for cluster in self.clusters)
         store("clusters", tuple(sorted(cluster for cluster in clusters if cluster)))
+        if self.heads:  # they go with their mentions, or they would give the gold away
+            mentions = set(chain.from_iterable(self.clusters))
+            store("heads", tuple((_span(s), head) for s, head in self.heads if s in mentions))
+            if any(head not in range(*span) for span, head in self.heads):
+                raise self._error("a head lies outside its mention")
         for name in TOKEN_COLUMNS:
             column = getattr(self, name)
             if column is not None and len(column) != len(self.tokens):
@@ -98,7 +109,7 @@ class Document:
     def without_syntax(self) -> "Document":
         if not (self.tags or self.parses or self.dependencies):
             return self
-        return replace(self, tags=None, parses=None, dependencies=None)
+        return replace(self, tags=None, parses=None, dependencies=None, conllu="")
 
     def check_spans(self, spans: Iterable[Span]) -> None:
         """Refuse spans that are empty, out of range or repeated."""

@@ -37,13 +37,8 @@ class RuleDetector(MentionDetector):
             return {*_tagged(document), *_from_dependencies(document)}
         found = set(pronouns_and_names(document))
         if self._parser and document.tokens:
-            from spacy.tokens import Doc
-
-            parsed = self._parser(Doc(self._parser.vocab, words=list(document.tokens)))
-            chunked = parsed.has_annotation("DEP") and parsed.noun_chunks_iterator
-            chunks = parsed.noun_chunks if chunked else ()
             found = {span for span in found if words.fold(document.text(span)) in words.PRONOUNS}
-            found |= {Span(span.start, span.end) for span in (*parsed.ents, *chunks)}
+            found.update(_from_spacy(self._parser, document))
         return found
 
 
@@ -53,7 +48,30 @@ def _load_spacy(name: str) -> Any:
     try:
         return spacy.load(name)
     except OSError:
-        raise InputError(f"the spaCy model {name!r} is not installed") from None
+        raise InputError(
+            f"the spaCy model {name!r} is not installed; `python -m spacy download NAME` gets one"
+        ) from None
+    except (AttributeError, ImportError, TypeError, ValueError) as error:
+        # spaCy calls `load` in any installed package of that name.
+        raise InputError(f"{name!r} cannot be loaded as a spaCy model: {error}") from None
+
+
+def _from_spacy(parser: Any, document: Document) -> Iterator[Span]:
+    """Its entities and noun chunks, over the document's own tokens and sentences."""
+    from spacy.tokens import Doc
+
+    starts = {sentence.start for sentence in document.sentences}
+    doc = Doc(
+        parser.vocab,
+        words=[token or " " for token in document.tokens],  # spaCy refuses an empty one
+        sent_starts=[i in starts for i in range(len(document.tokens))],
+    )
+    parsed = parser(doc)
+    if len(parsed) != len(document.tokens):
+        raise InputError("the spaCy model merges or splits tokens; save it without that component")
+    chunked = parsed.has_annotation("DEP") and parsed.noun_chunks_iterator
+    for span in (*parsed.ents, *(parsed.noun_chunks if chunked else ())):
+        yield Span(span.start, span.end)
 
 
 def _tagged(document: Document) -> Iterator[Span]:

@@ -34,13 +34,28 @@ class Source:
             pooch.retrieve(url, checksum, fname=path.name, path=path.parent)
         except OSError as error:
             raise InputError(
-                f"{path} is missing, and could not be downloaded from {url} "
-                f"({type(error).__name__}). Set CLUSTERCOREF_DATA to a folder that holds the corpus"
+                f"{path} is missing, and could not be downloaded from {url}: {_cause(error)}. "
+                "Set CLUSTERCOREF_DATA to a folder that holds the corpus, or try again"
             ) from None
         except ValueError:
-            raise InputError(f"{url}: the download's checksum is wrong; it was not kept") from None
+            raise InputError(
+                f"{url}: the download's checksum is wrong, so it was cut short or is another "
+                "file. It was not kept; try again"
+            ) from None
         path.chmod(path.parent.stat().st_mode & 0o666)  # pooch leaves it private to this user
         return path
+
+
+def _cause(error: OSError) -> str:
+    from requests import exceptions  # what pooch downloads with
+
+    if isinstance(error, exceptions.HTTPError) and error.response is not None:
+        return f"the server answered {error.response.status_code} {error.response.reason}"
+    if isinstance(error, exceptions.ChunkedEncodingError):
+        return "the reply was cut short"
+    if isinstance(error, exceptions.ConnectionError | exceptions.Timeout):
+        return "the server did not answer"
+    return error.strerror or str(error)
 
 
 def corpus_folders() -> set[Path]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,20 +10,25 @@ from clustercoref.document import Document
 from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.files import PathLike, read_text, write_text
 from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines
+from clustercoref.formats.folders import visible_files, without_automatic_twins
+from clustercoref.formats.names import genre_in
 
 __all__ = ["parse_brackets", "read_documents", "write_documents"]
+
+Reader = Callable[[str, Path], Iterator[Document]]
+Writer = Callable[[Sequence[Document]], str]
 
 
 class Format(NamedTuple):
     endings: tuple[str, ...]
-    read: Callable[[str, Path], Iterator[Document]]
-    write: Callable[[Sequence[Document]], str]
+    read: Reader
+    write: Writer | None = None
     lacks: tuple[str, ...] = ()  # the fields of a document that it cannot hold
-    unread: Callable[[str], Counter[str]] = lambda text: Counter()
     genre_in: Callable[[str], str | None] = lambda document_id: None
+    read_response: Reader | None = None  # where one file can hold both gold and a system's clusters
 
 
-def _each(write: Callable[[Document], str]) -> Callable[[Sequence[Document]], str]:
+def _each(write: Callable[[Document], str]) -> Writer:
     return lambda documents: "".join(map(write, documents))
 
 
@@ -32,10 +38,15 @@ FORMATS = {
         conll.read,
         _each(conll.write),
         lacks=("dependencies", "genre"),
-        genre_in=conll.genre_in,
+        genre_in=genre_in,
     ),
-    "conllu": Format((".conllu",), conllu.read, conllu_writer.write, ("parses",), conllu.unread),
-    "jsonl": Format((".jsonl", ".jsonlines"), jsonlines.read, _each(jsonlines.write)),
+    "conllu": Format((".conllu",), conllu.read, conllu_writer.write, lacks=("parses",)),
+    "jsonl": Format(
+        (".jsonl", ".jsonlines"),
+        jsonlines.read,
+        _each(jsonlines.write),
+        read_response=partial(jsonlines.read, response=True),
+    ),
     "brackets": Format(
         (".brackets",),
         brackets.read,
@@ -44,13 +55,17 @@ FORMATS = {
     ),
 }
 _ENDINGS = tuple(ending for format in FORMATS.values() for ending in format.endings)
+_NAME_IT = (
+    f"name its format ({', '.join(FORMATS)}) with --format, or with data.format in a config "
+    "and format= in Python"
+)
 
 
 def is_corpus_file(path: Path) -> bool:
     return path.name.lower().endswith(_ENDINGS)
 
 
-def format_of(path: Path, name: str | None = None) -> Format:
+def _format_of(path: Path, name: str | None = None) -> Format:
     if name is not None:
         if name not in FORMATS:
             raise unknown("format", name, FORMATS)
@@ -58,20 +73,27 @@ def format_of(path: Path, name: str | None = None) -> Format:
     for format in FORMATS.values():
         if path.name.lower().endswith(format.endings):
             return format
-    raise InputError(f"{path}: unknown format; the name must end in {', '.join(_ENDINGS)}")
+    raise InputError(
+        f"{path}: unknown format, since the name ends in none of {', '.join(_ENDINGS)}; {_NAME_IT}"
+    )
 
 
-def read_documents(path: PathLike, format: str | None = None) -> list[Document]:
+def read_documents(
+    path: PathLike, format: str | None = None, *, response: bool = False
+) -> list[Document]:
     """Read a file, or every file of a known format in a folder and its subfolders.
 
-    `format` names the format, such as "conll". A folder then gives all its files but those whose
-    extension names another.
+    Args:
+        format: Such as "conll", whatever a file's name says. A folder then gives all its files but
+            those whose extension names another format.
+        response: Take a system's `predicted_clusters`, where JSON Lines has them beside the gold.
     """
     documents = []
     files: dict[str, Path] = {}
     for file in _files(Path(path).expanduser(), format):
         text = read_text(file).replace("\n\ufeff", "\n")  # joined files keep their byte order marks
-        found = list(format_of(file, format).read(text, file))
+        kind = _format_of(file, format)
+        found = list(((response and kind.read_response) or kind.read)(text, file))
         if not found:
             raise InputError(f"{file}: the file is empty: it holds no document")
         for document in found:
@@ -83,48 +105,51 @@ def read_documents(path: PathLike, format: str | None = None) -> list[Document]:
     return documents
 
 
-def _files(path: Path, format: str | None = None) -> list[Path]:
+def _files(path: Path, format: str | None) -> list[Path]:
+    def fits(file: Path) -> bool:
+        if is_corpus_file(file):
+            return _format_of(file) is _format_of(file, format)
+        return format is not None
+
     if not path.is_dir():
         return [path]
-    files = sorted(file for file in path.rglob("[!.]*") if _fits(file, format) and file.is_file())
-    if not files:
-        raise InputError(f"{path}: no file in this folder ends in {', '.join(_ENDINGS)}")
-    # OntoNotes has each document twice: with gold parses, and with automatic ones.
-    names = set(map(str, files))
-    twins = {
-        f
-        for f in files
-        if f.name.endswith("_auto_conll")
-        and f"{str(f).removesuffix('auto_conll')}gold_conll" in names
-    }
-    if twins:
-        warn(f"{path}: {len(twins)} *_auto_conll file(s) are passed over for their *_gold_conll")
-    return [file for file in files if file not in twins]
+    if files := list(filter(fits, visible_files(path))):
+        return without_automatic_twins(files, path)
+    if format:
+        raise InputError(f"{path}: this folder holds no {format} file")
+    raise InputError(f"{path}: no file in this folder ends in {', '.join(_ENDINGS)}; {_NAME_IT}")
 
 
-def _fits(file: Path, format: str | None) -> bool:
-    if is_corpus_file(file):
-        return format_of(file) is format_of(file, format)
-    return format is not None
+def output_format(path: Path, name: str | None = None) -> Format:
+    if (name or is_corpus_file(path)) and (format := _format_of(path, name)).write:
+        return format
+    endings = [ending for format in FORMATS.values() if format.write for ending in format.endings]
+    raise InputError(f"{path}: unknown format to write; the name must end in {', '.join(endings)}")
 
 
-def write_documents(documents: Iterable[Document], path: PathLike) -> None:
+def write_documents(
+    documents: Iterable[Document], path: PathLike, format: str | None = None
+) -> None:
     """Write one file. It is replaced only if every document could be written."""
-    path = Path(path).expanduser()
-    format, documents = format_of(path), list(documents)
+    path, documents = Path(path).expanduser(), list(documents)
+    kind = output_format(path, format)
+    assert kind.write
     with located(path):
-        text = format.write(documents)
+        text = kind.write(documents)
     write_text(path, text)
-    for field in format.lacks:
+    for field in kind.lacks:
         values = ((getattr(document, field), document.id) for document in documents)
-        if count := sum(bool(v) and v != format.genre_in(name) for v, name in values):
+        if count := sum(bool(v) and v != kind.genre_in(name) for v, name in values):
             warn(f"{path}: this format has no place for the {field} of {count} document(s)")
 
 
-def warn_of_unread(path: PathLike) -> None:
-    """Count what `read_documents` passed over in these files. Only a conversion loses by that."""
-    files = _files(Path(path).expanduser())
-    if unread := sum((format_of(file).unread(read_text(file)) for file in files), Counter()):
+def warn_of_unread(path: Path, format: str | None, written: Format) -> None:
+    """Count what a conversion leaves out, beyond the fields of the documents."""
+    unread: Counter[str] = Counter()
+    for file in _files(path.expanduser(), format):
+        if _format_of(file, format) is FORMATS["conllu"]:
+            unread += conllu.unread(read_text(file), copied=written is FORMATS["conllu"])
+    if unread:
         warn(f"{path}: left out: {', '.join(f'{n} {what}' for what, n in unread.items())}")
 
 

@@ -17,7 +17,7 @@ from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, warn
 from clustercoref.formats.draft import Draft
 
-_HEADING = re.compile(r"#\s*document:?\s+(.+)", re.IGNORECASE)
+_HEADING = re.compile(r"#\s*document:?(?:\s+(.+))?", re.IGNORECASE)
 _PIECE = re.compile(
     r"""(?P<open>\[)
       | \](?P<label>\w+)(?:\^(?P<depth>[1-9]\d{0,5}))?
@@ -35,7 +35,7 @@ def read(text: str, path: Path) -> Iterator[Document]:
         if heading := _HEADING.fullmatch(line.strip()):
             if reader:
                 yield reader.finish()
-            reader = _DocumentReader(Draft(heading[1], place))
+            reader = _DocumentReader(Draft(heading[1] or f"{path.stem}-{number}", place))
         elif line.lstrip().startswith("#"):
             if re.search(r"\]\w", line):
                 warn(f"{place}: this line is a comment; write \\# to make it a sentence")

@@ -1,26 +1,27 @@
-"""CoNLL-2012: a token per line, with coreference brackets in the last column."""
+"""CoNLL-2012 and its kin: a token per line, with coreference brackets in the last column."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError
 from clustercoref.formats.columns import cells_of, refuse_crossing
+from clustercoref.formats.conll_layout import Layout, layout_of
 from clustercoref.formats.draft import Draft
+from clustercoref.formats.names import genre_in, name_and_part, with_part
 
 _ROWS_OR_A_LINE = re.compile(r"^[^\s#].*(?:\n[^\s#].*)*+|^.*", re.MULTILINE)
 _BEGIN = re.compile(r"#\s*begin document\b\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end document\b", re.IGNORECASE)
 _NAME_AND_PART = re.compile(r"(?:\((.*)\)|(.*?))\s*;?\s*(?:part\s+(\d{1,9}))?", re.IGNORECASE)
-_ID_WITH_PART = re.compile(r"(.+)#([1-9]\d{0,8})")
+_OTHER_HEADING = re.compile(r"#\s*(document:?(\s+\w\S*)?|newdoc\b.*)", re.IGNORECASE)
 _BRACKET = re.compile(r"\(([\w.-]+)\)|\(([\w.-]+)|([\w.-]+)\)|\|")
-_ONTONOTES_GENRE = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)/")
 _BLANKS = ("", "-", "_")
 _NO_MENTION = frozenset([*_BLANKS, "*"])
-_WORD, _TAG, _PARSE, _SPEAKER = 3, 4, 5, 9
 
 
 def read(text: str, path: Path) -> Iterator[Document]:
@@ -33,7 +34,7 @@ def read(text: str, path: Path) -> Iterator[Document]:
         elif not line.startswith("#"):
             if reader is None:
                 raise InputError(f"{path}:{number}: expected '#begin document (NAME); part 000'")
-            reader.add_rows(piece, range(number, last + 1))
+            reader.add(_Lines(piece, range(number, last + 1)))
         elif begin := _BEGIN.match(line):
             place = f"{path}:{number}"
             if reader:
@@ -43,6 +44,8 @@ def read(text: str, path: Path) -> Iterator[Document]:
         elif reader and _END.match(line):
             yield reader.finish()
             reader = None
+        elif reader:
+            reader.add(_Lines(piece, range(number, last + 1)))
     if reader:
         raise InputError(f"{reader.draft.place}: this document has no #end document")
 
@@ -51,13 +54,7 @@ def _document_id(heading: str, path: Path) -> str:
     match = _NAME_AND_PART.fullmatch(heading)
     assert match  # the pattern fits any line
     name, part = (match[1] or match[2] or "").strip() or path.stem, int(match[3] or 0)
-    return f"{name}#{part}" if part else name
-
-
-def genre_in(document_id: str) -> str | None:
-    """OntoNotes names a document by its path, whose first folder is the genre."""
-    match = _ONTONOTES_GENRE.match(document_id)
-    return match and match[1]
+    return with_part(name, part)
 
 
 def _cells(line: str) -> list[str]:
@@ -69,38 +66,44 @@ def _cells(line: str) -> list[str]:
     return list(filter(None, line.split(" ")))
 
 
+class _Lines(NamedTuple):
+    """A run of rows, or one line that starts with '#'."""
+
+    text: str
+    numbers: range  # in the file
+
+    @property
+    def is_marked(self) -> bool:
+        return self.text.lstrip(" \t").startswith("#")
+
+
 class _DocumentReader:
     """Works a column at a time, which is several times faster than a row at a time."""
 
     def __init__(self, draft: Draft, path: Path) -> None:
         self.draft, self._path = draft, path
-        self._text: list[str] = []  # this sentence's rows
-        self._numbers: list[int] = []  # and their lines in the file
+        self._sentences: list[list[_Lines]] = [[]]
+        self._has_rows = False
         self._open: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
 
-    def add_rows(self, text: str, numbers: range) -> None:
-        self._text.append(text)
-        self._numbers += numbers
+    def add(self, lines: _Lines) -> None:
+        if self._has_rows and _OTHER_HEADING.fullmatch(lines.text.strip()):
+            cause = "a new document needs '#end document', then '#begin document (NAME)'"
+            raise self._error(lines.numbers[0], cause)
+        self._has_rows |= not lines.is_marked
+        self._sentences[-1].append(lines)
 
     def end_sentence(self) -> None:
-        if not self._text:
-            return
-        draft, (cells, width) = self.draft, self._table()
-        for row, cell in enumerate(cells[width - 1 :: width]):
-            if cell not in _NO_MENTION:
-                self._add_brackets(cell, len(draft.tokens) + row, self._numbers[row])
-        draft.tokens += cells[min(_WORD, width - 2) :: width]
-        for column, index in (
-            (draft.tags, _TAG),
-            (draft.parses, _PARSE),
-            (draft.speakers, _SPEAKER),
-        ):
-            column += cells[index::width] if index < width - 1 else [""] * len(self._numbers)
-        draft.end_sentence()
-        self._text, self._numbers = [], []
+        self._sentences.append([])
 
     def finish(self) -> Document:
-        self.end_sentence()
+        plain = ([lines for lines in part if not lines.is_marked] for part in self._sentences)
+        longest = max(plain, key=lambda part: sum(len(lines.numbers) for lines in part))
+        cells, width, _ = self._table(longest) if longest else ([], 2, [])
+        layout = layout_of(cells, width)
+        for sentence in self._sentences:
+            if rows := [lines for lines in sentence if self._are_rows(lines, layout, width)]:
+                self._add_sentence(rows, layout)
         for label, stack in self._open.items():
             if stack:
                 raise self._error(stack[0][1], f"unclosed bracket: '({label}' is never closed")
@@ -110,23 +113,49 @@ class _DocumentReader:
         draft.speakers = _blanked(draft.speakers, _BLANKS.__contains__)
         return draft.finish()
 
-    def _table(self) -> tuple[list[str], int]:
-        """The cells, row after row, and their number in a row. A plain table is split at once."""
-        text, rows = "\n".join(self._text), len(self._numbers)
+    def _are_rows(self, lines: _Lines, layout: Layout, width: int) -> bool:
+        """Where the word comes first, a line like the rows around it is the word '#' or '#tag'."""
+        if not lines.is_marked:
+            return True
+        cells = _cells(lines.text)
+        cells += [""] * (len(cells) < width and lines.text.endswith("\t"))
+        return layout.word == 0 and len(cells) == width and _is_coreference(cells[-1])
+
+    def _add_sentence(self, rows: list[_Lines], layout: Layout) -> None:
+        draft, (cells, width, numbers) = self.draft, self._table(rows)
+        if layout.word >= width - 1:
+            raise self._error(numbers[0], f"{width} columns, too few for the rest of its document")
+        for row, cell in enumerate(cells[width - 1 :: width]):
+            if cell not in _NO_MENTION:
+                self._add_brackets(cell, len(draft.tokens) + row, numbers[row])
+        columns = (draft.tokens, draft.tags, draft.parses, draft.speakers)
+        for column, index in zip(columns, layout, strict=True):
+            present = index is not None and index < width - 1
+            column += cells[index::width] if present else [""] * len(numbers)
+        draft.end_sentence()
+
+    def _table(self, sentence: list[_Lines]) -> tuple[list[str], int, list[int]]:
+        """The cells, row after row, their number in a row, and each row's line in the file.
+
+        A plain table is split at once.
+        """
+        text = "\n".join(lines.text for lines in sentence)
+        numbers = [number for lines in sentence for number in lines.numbers]
+        rows = len(numbers)
         if " " not in text:
             cells = text.replace("\n", "\t\n\t").split("\t")
             width, rest = divmod(len(cells) + 1 - rows, rows)
             if width > 1 and not rest and cells[width :: width + 1] == ["\n"] * (rows - 1):
                 del cells[width :: width + 1]
                 if all(cells[::width]) and any(cells[width - 1 :: width]):
-                    return cells, width
-        evened = self._evened(text.split("\n"))
-        return [cell for row in evened for cell in row], len(evened[0])
+                    return cells, width, numbers
+        evened = self._evened(text.split("\n"), numbers)
+        return [cell for row in evened for cell in row], len(evened[0]), numbers
 
-    def _evened(self, lines: list[str]) -> list[list[str]]:
+    def _evened(self, lines: list[str], numbers: list[int]) -> list[list[str]]:
         rows = list(map(_cells, lines))
         width = max(map(len, rows))
-        for cells, line, number in zip(rows, lines, self._numbers, strict=True):
+        for cells, line, number in zip(rows, lines, numbers, strict=True):
             # An empty last column (LitBank's "no mention") leaves its row one cell short.
             short = len(cells) == width - 1
             trimmed = short and cells[-1] in _NO_MENTION
@@ -137,9 +166,7 @@ class _DocumentReader:
             if len(cells) < 2:
                 raise self._error(number, "expected a word and a coreference column")
         if len(set(map(len, rows))) > 1:
-            number = next(
-                n for n, cells in zip(self._numbers, rows, strict=True) if len(cells) > width
-            )
+            number = next(n for n, cells in zip(numbers, rows, strict=True) if len(cells) > width)
             raise self._error(number, f"{width + 1} columns, where its sentence has {width}")
         return rows
 
@@ -180,8 +207,7 @@ def _is_coreference(cell: str) -> bool:
 
 
 def write(document: Document) -> str:
-    with_part = _ID_WITH_PART.fullmatch(document.id)
-    name, part = (with_part[1], int(with_part[2])) if with_part else (document.id, 0)
+    name, part = name_and_part(document.id)
     if not name or name != name.strip() or not name.isprintable():
         raise InputError(f"CoNLL cannot hold the document id {document.id!r}; use .jsonl")
     first_cell = re.sub(r"\s|^#", "_", name)

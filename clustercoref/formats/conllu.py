@@ -9,78 +9,71 @@ from urllib.parse import unquote
 
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, warn
+from clustercoref.formats.conllu_rows import COREFERENCE, NO_PARSE, NO_TAG, Row
 from clustercoref.formats.draft import Draft
 
 _NEW_DOCUMENT = re.compile(r"newdoc(\s+id)?")
-_ID = re.compile(r"\d{1,9}(?:([.-])\d{1,9})?")  # a word, an empty node or a multiword token
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 _PART = re.compile(r"(.+)\[(\d{1,9})/(\d{1,9})\]")
 
 
-class _Row(NamedTuple):
-    id: str
-    word: str
-    lemma: str
-    universal_tag: str
-    tag: str
-    features: str
-    governor: str
-    relation: str
-    enhanced: str
-    misc: str
-
-    @classmethod
-    def of(cls, line: str, place: str) -> "_Row":
-        cells = [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else line.split()
-        if "\t" not in line and len(cells) > 10:  # only the word and the last column hold spaces
-            cells[9:] = [" ".join(cells[9:])]
-        if len(cells) != 10:
-            raise InputError(f"{place}: {len(cells)} columns, where CoNLL-U has 10")
-        if not _ID.fullmatch(cells[0]):
-            raise InputError(f"{place}: {cells[0]!r} is not a word's number, such as 7, 7.1 or 7-8")
-        return cls(*cells)
-
-    def attributes(self) -> dict[str, str]:
-        return dict(pair.partition("=")[::2] for pair in self.misc.split("|") if pair != "_")
-
-
 def read(text: str, path: Path) -> Iterator[Document]:
     reader, fields = None, ["eid", "etype", "head"]
-    for number, raw in enumerate(text.split("\n"), start=1):
-        line, place = raw.strip(" \t"), f"{path}:{number}"
-        key, _, value = map(str.strip, line[1:].partition("=") if line[:1] == "#" else [""] * 3)
+    lines = [line.strip(" \t") for line in text.split("\n")]
+    for number, line in _with_headings_first(lines):
+        place, (key, value) = f"{path}:{number}", _key_and_value(line)
         if _NEW_DOCUMENT.fullmatch(key):
             if reader:
                 yield reader.finish()
             reader = _DocumentReader(Draft(value or f"{path.stem}-{number}", place))
         elif key == "global.Entity":
             fields = ["eid" if name == "GRP" else name for name in value.split("-")]
-        elif key in ("speaker", "meta::genre") or (line and line[0] != "#"):
+        elif line:
             reader = reader or _DocumentReader(Draft(path.stem, place))
-            if key == "speaker":
-                reader.speaker = value
-            elif key:
-                reader.draft.genre = value
+            if line.startswith("#"):
+                reader.add_comment(line)
             else:
-                reader.add(_Row.of(line, place), fields, place)
-        elif reader and not line:
+                reader.add(Row.of(line, place), fields, place)
+        elif reader:
             reader.end_sentence()
     if reader:
         yield reader.finish()
+
+
+def _with_headings_first(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Numbered. The comments just before a `# newdoc`, such as `# sent_id`, are put after it."""
+    waiting: list[tuple[int, str]] = []
+    begun = False  # whether a document began after the last row
+    for number, line in enumerate(lines, start=1):
+        heading = bool(_NEW_DOCUMENT.fullmatch(_key_and_value(line)[0]))
+        if line[:1] == "#" and not heading and not begun:
+            waiting.append((number, line))
+        elif line:
+            yield from [(number, line), *waiting] if heading else [*waiting, (number, line)]
+            waiting, begun = [], line[0] == "#"
+        else:
+            yield number, line
+
+
+def _key_and_value(line: str) -> tuple[str, str]:
+    key, _, value = line[1:].partition("=") if line.startswith("#") else ("", "", "")
+    return key.strip(), value.strip()
 
 
 class _Piece(NamedTuple):
     """A mention, or one part of a discontinuous one. Nodes are words and empty nodes."""
 
     span: Span
-    nodes: int
+    nodes: range
     head: str  # counts nodes from 1, through all parts
 
 
 class _DocumentReader:
     def __init__(self, draft: Draft) -> None:
-        self.draft, self.speaker = draft, ""
-        self._nodes = self._sentence_start = 0
+        self.draft, self._speaker, self._parsed = draft, "", True
+        self._lines: list[str] = []
+        self._words: list[int | None] = []  # by node; None for an empty one
+        self._sentence_start = 0
         self._open: defaultdict[str, list[tuple[int, int, str, str]]] = defaultdict(list)
         self._unfinished: defaultdict[str, list[list[_Piece]]] = defaultdict(list)
         self._changed: Counter[str] = Counter()
@@ -88,10 +81,21 @@ class _DocumentReader:
     def end_sentence(self) -> None:
         if self._sentence_start < len(self.draft.tokens):
             self.draft.end_sentence()
-            self.speaker, self._sentence_start = "", len(self.draft.tokens)
+            self._speaker, self._parsed, self._sentence_start = "", True, len(self.draft.tokens)
+            self._lines.append("")
 
-    def add(self, row: _Row, fields: list[str], place: str) -> None:
+    def add_comment(self, line: str) -> None:
+        key, value = _key_and_value(line)
+        if key == "speaker":
+            self._speaker = value
+        elif key == "meta::genre":
+            self.draft.genre = value
+        self._parsed &= line != NO_PARSE
+        self._lines.append(line)
+
+    def add(self, row: Row, fields: list[str], place: str) -> None:
         attributes, draft, start = row.attributes(), self.draft, len(self.draft.tokens)
+        self._lines.append(row.line())
         if "-" in row.id:
             if "Entity" in attributes:
                 raise InputError(f"{place}: Entity= belongs on the words of a multiword token")
@@ -100,11 +104,13 @@ class _DocumentReader:
             if int(row.id) != (expected := start - self._sentence_start + 1):
                 raise InputError(f"{place}: expected word {expected} of the sentence, not {row.id}")
             draft.tokens.append(row.word)
-            draft.tags.append(next((t for t in (row.tag, row.universal_tag) if t != "_"), ""))
-            draft.speakers.append(unquote(attributes.get("Speaker", "")) or self.speaker)
-            parsed = (row.governor, row.relation) != ("0", "_") and row.governor != "_"
-            draft.dependencies.append(f"{row.governor}:{row.relation}" if parsed else "")
-        self._nodes += 1
+            universal = "" if row.universal_tag in ("_", NO_TAG) else row.universal_tag
+            draft.tags.append(universal if row.tag == "_" else row.tag)
+            draft.speakers.append(unquote(attributes.get("Speaker", "")) or self._speaker)
+            link = f"{row.governor}:{row.relation}"
+            parsed = self._parsed and link != "0:_" and row.governor != "_"
+            draft.dependencies.append(link if parsed else "")
+        self._words.append(None if "." in row.id else start)
         self._add_brackets(attributes.get("Entity", ""), start, fields, place)
 
     def _add_brackets(self, cell: str, start: int, fields: list[str], place: str) -> None:
@@ -117,7 +123,8 @@ class _DocumentReader:
                 if not label:
                     raise InputError(f"{place}: no entity id in '({opening}'; see # global.Entity")
                 self.draft.entities.setdefault(label.partition("[")[0], [])
-                self._open[label].append((start, self._nodes - 1, values.get("head", ""), place))
+                node = len(self._words) - 1
+                self._open[label].append((start, node, values.get("head", ""), place))
                 closing = at_once and label
             if closing:
                 self._close(closing, place)
@@ -125,8 +132,8 @@ class _DocumentReader:
     def _close(self, label: str, place: str) -> None:
         if not self._open[label]:
             raise InputError(f"{place}: unopened bracket: '{label})' was never opened")
-        start, nodes, head, _ = self._open[label].pop()
-        pieces = [_Piece(Span(start, len(self.draft.tokens)), self._nodes - nodes, head)]
+        start, node, head, _ = self._open[label].pop()
+        pieces = [_Piece(Span(start, len(self.draft.tokens)), range(node, len(self._words)), head)]
         if part := _PART.fullmatch(label):
             label, number, waiting = part[1], int(part[2]), self._unfinished[part[1]]
             if number > 1:
@@ -146,11 +153,16 @@ class _DocumentReader:
             return
         if len(with_words) > 1:
             self._changed["discontinuous mention(s) are cut to the part with the head"] += 1
-        by_node = [piece.span for piece in pieces for _ in range(piece.nodes)]
-        headed = {str(n): span for n, span in enumerate(by_node, 1) if span in with_words}
-        self.draft.entities[label].append(headed.get(pieces[0].head, with_words[0]))
+        nodes = [(piece.span, self._words[node]) for piece in pieces for node in piece.nodes]
+        headed = {str(n): node for n, node in enumerate(nodes, 1) if node[0] in with_words}
+        span, head = headed.get(pieces[0].head, (with_words[0], None))
+        self.draft.entities[label].append(span)
+        if head is not None:
+            self.draft.heads.setdefault(span, head)
 
     def finish(self) -> Document:
+        self.end_sentence()
+        self.draft.conllu = "\n".join(self._lines)
         for label, stack in self._open.items():
             if stack:
                 raise InputError(f"{stack[0][3]}: unclosed bracket: '({label}' is never closed")
@@ -162,23 +174,29 @@ class _DocumentReader:
         return self.draft.finish()
 
 
-def unread(text: str) -> Counter[str]:
-    """Counts what a well-formed file holds and its documents do not."""
-    found: Counter[str] = Counter()
+def unread(text: str, copied: bool) -> Counter[str]:
+    """Counts what a well-formed file loses: in a CoNLL-U `copied` from it, or in another format."""
+    details: Counter[str] = Counter()
+    rest: Counter[str] = Counter()
     for line in map(str.strip, text.split("\n")):
         if line.startswith("#"):
             read = re.match(r"#\s*(newdoc|global\.Entity|speaker|meta::genre)\b", line)
-            found["comments"] += not read
+            rest["comments"] += not read and line != NO_PARSE
         elif line:
-            row = _Row.of(line, "")
+            row = Row.of(line)
             attributes = row.attributes()
-            found["multiword tokens"] += "-" in row.id
-            found["empty nodes"] += "." in row.id
-            found["lemmas"] += row.lemma != "_"
-            found["universal tags"] += "_" not in (row.tag, row.universal_tag)
-            found["morphological features"] += row.features != "_"
-            found["enhanced dependencies"] += row.enhanced != "_"
-            found["MISC attributes"] += len(attributes.keys() - {"Entity", "Speaker"})
+            rest["multiword tokens"] += "-" in row.id
+            rest["empty nodes"] += "." in row.id
+            rest["lemmas"] += row.lemma != "_"
+            rest["universal tags"] += row.tag != "_" and row.universal_tag not in (
+                "_",
+                NO_TAG,
+                row.tag,
+            )
+            rest["morphological features"] += row.features != "_"
+            rest["enhanced dependencies"] += row.enhanced != "_"
+            rest["MISC attributes"] += len(attributes.keys() - COREFERENCE - {"Speaker"})
             brackets = _BRACKET.findall(attributes.get("Entity", ""))
-            found["mentions' attributes"] += sum("-" in opening for opening, _, _ in brackets)
-    return +found
+            details["mentions' attributes"] += sum("-" in opening for opening, _, _ in brackets)
+            details["links between entities"] += len(attributes.keys() & COREFERENCE - {"Entity"})
+    return +details if copied else rest + details

@@ -22,6 +22,8 @@ class Draft:
     parses: list[str] = field(default_factory=list)
     dependencies: list[str] = field(default_factory=list)
     genre: str | None = None
+    heads: dict[Span, int] = field(default_factory=dict)
+    conllu: str = ""
     # In the order in which the labels first appear, which decides who keeps a repeated span.
     entities: defaultdict[Hashable, list[Span]] = field(default_factory=lambda: defaultdict(list))
 
@@ -44,6 +46,8 @@ class Draft:
                 tuple(self.parses) or None,
                 tuple(self.dependencies) or None,
                 self.genre or None,
+                tuple(self.heads.items()),
+                self.conllu,
             )
 
     def _check_limits(self) -> None:

@@ -8,17 +8,26 @@ from typing import Any
 from clustercoref.document import TOKEN_COLUMNS, Document, Span
 from clustercoref.errors import InputError, located, warn
 from clustercoref.formats.draft import Draft
+from clustercoref.formats.names import genre_in
+from clustercoref.formats.word_pieces import in_words
+
+_GOLD, _PREDICTED = "clusters", "predicted_clusters"
 
 
-def read(text: str, path: Path) -> Iterator[Document]:
+def read(text: str, path: Path, response: bool = False) -> Iterator[Document]:
+    """A system's output often repeats the gold, so a `response` is read from its predictions."""
+    first = None  # the key that the first document's clusters came from
     for number, line in enumerate(text.split("\n"), start=1):
         if line.strip():
             place = f"{path}:{number}"
             with located(place):
                 record = _record(line)
-                draft = _draft(record, place)
-            if "predicted_clusters" in record:
-                warn(f"{path}: only 'clusters' is read, and 'predicted_clusters' is passed over")
+                key = _PREDICTED if response and _PREDICTED in record else _GOLD
+                if key != (first := first or key):
+                    raise InputError(f"only some documents of this response have {_PREDICTED!r}")
+                draft = _draft(record, key, place)
+            if _PREDICTED in record and not response:
+                warn(f"{path}: {_PREDICTED!r} is passed over, except in the response of `score`")
             yield draft.finish()
 
 
@@ -30,19 +39,20 @@ def _record(line: str) -> dict[str, Any]:
         raise InputError(f"not JSON ({cause}); each line must be one whole document") from None
     if not isinstance(record, dict):
         raise InputError("expected an object with doc_key, sentences and clusters")
-    for key in ("doc_key", "sentences", "clusters"):
-        if key not in record:
-            hint = "; write [] for a text without gold" if key == "clusters" else ""
-            raise InputError(f"the key {key!r} is missing{hint}")
     return record
 
 
-def _draft(record: dict[str, Any], place: str) -> Draft:
+def _draft(record: dict[str, Any], clusters: str, place: str) -> Draft:
+    for key in ("doc_key", "sentences", clusters):
+        if key not in record:
+            hint = "; write [] for a text without gold" if key == _GOLD else ""
+            raise InputError(f"the key {key!r} is missing{hint}")
     if type(record["doc_key"]) not in (str, int):
         raise InputError("'doc_key' must be a string")
     if not isinstance(record.get("genre") or "", str):
         raise InputError("'genre' must be a string")
-    draft = Draft(str(record["doc_key"]), place, genre=record.get("genre"))
+    name = str(record["doc_key"])
+    draft = Draft(name, place, genre=record.get("genre", genre_in(name)))
     sentences = _nested(record, "sentences", str, "strings")
     for sentence in sentences:
         draft.tokens += sentence
@@ -53,9 +63,9 @@ def _draft(record: dict[str, Any], place: str) -> Draft:
             if list(map(len, rows)) != list(map(len, sentences)):
                 raise InputError(f"{key!r} must have one entry for each token of each sentence")
             setattr(draft, key, ["" if cell == "-" else cell for row in rows for cell in row])
-    for label, cluster in enumerate(_nested(record, "clusters", list, "[first, last] pairs")):
+    for label, cluster in enumerate(_nested(record, clusters, list, "[first, last] pairs")):
         draft.entities[label] = [_span(pair, len(draft.tokens)) for pair in cluster]
-    return draft
+    return in_words(draft, record) if record.get("subtoken_map") else draft
 
 
 def _nested(record: dict[str, Any], key: str, kind: type, items: str) -> list[list[Any]]:
@@ -87,6 +97,6 @@ def write(document: Document) -> str:
     for key in TOKEN_COLUMNS:
         if column := getattr(document, key):
             record[key] = [column[start:end] for start, end in document.sentences]
-    if document.genre:
-        record["genre"] = document.genre
+    if document.genre or genre_in(document.id):
+        record["genre"] = document.genre or ""
     return json.dumps(record, ensure_ascii=False) + "\n"

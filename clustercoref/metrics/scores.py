@@ -9,6 +9,7 @@ from clustercoref.errors import InputError, unknown, warn
 from clustercoref.metrics.definitions import CONLL, METRICS
 from clustercoref.metrics.matching import MATCHES, matched_by_head
 from clustercoref.metrics.metric import Score, Tally
+from clustercoref.metrics.pairing import check_same_text, paired
 from clustercoref.metrics.table import Key, Partition, check_partitions
 
 Counts = dict[str, Tally]  # by metric
@@ -64,45 +65,36 @@ def score_documents(
     response: Iterable[Document],
     singletons: str = "keep",
     match: str = "exact",
+    *,
+    ignore_words: bool = False,
 ) -> Scores:
-    """Score documents against the gold ones of the same id. `match` is "exact" or "head"."""
+    """Score documents against the gold ones of the same id.
+
+    Args:
+        match: "exact" or "head".
+        ignore_words: Score a response whose words differ from the key's, if it has as many.
+    """
     if match not in MATCHES:
         raise unknown("match", match, MATCHES)
-    golds, answers = _by_id(key, "key"), _by_id(response, "response")
-    if not golds.keys() & answers.keys():
-        raise InputError(
-            f"no document in common: the key has {_some(golds)}, the response {_some(answers)}"
-        )
-    if missing := [name for name in golds if name not in answers]:
-        warn(f"missing from the response, and scored as empty: {_some(missing)}")
-    if extra := [name for name in answers if name not in golds]:
-        warn(f"not in the key, and ignored: {_some(extra)}")
-
-    counts = []
-    for name, gold in golds.items():
-        answer = answers.get(name) or gold.without_clusters()
-        if len(answer.tokens) != len(gold.tokens):
-            raise InputError(
-                f"document {name!r} has different token counts: {len(gold.tokens)} in the key, "
-                f"{len(answer.tokens)} in the response"
-            )
+    pairs, counts = paired(key, response), []
+    for gold, answer in pairs:
+        check_same_text(gold, answer, ignore_words)
         clusters = answer.clusters
         if match == "head":
-            clusters = matched_by_head(gold, clusters, singletons)
+            clusters = matched_by_head(gold, clusters, singletons, answer.heads)
         counts.append(count(gold.clusters, clusters, singletons))
+    _warn_of_a_bare_key([gold for gold, _ in pairs], singletons)
     return Scores.of(counts, singletons)
 
 
-def _by_id(documents: Iterable[Document], side: str) -> dict[str, Document]:
-    by_id = {}
-    for document in documents:
-        if document.id in by_id:
-            raise InputError(f"the document name {document.id!r} is used twice in the {side}")
-        by_id[document.id] = document
-    return by_id
-
-
-def _some(names: Iterable[str]) -> str:
-    listed = list(map(repr, names))
-    more = f" and {len(listed) - 3} more" if len(listed) > 3 else ""
-    return (", ".join(listed[:3]) or "none") + more
+def _warn_of_a_bare_key(key: list[Document], singletons: str) -> None:
+    largest = max((len(cluster) for gold in key for cluster in gold.clusters), default=0)
+    if not largest:
+        warn("the key has no cluster, so every score is 0")
+    elif largest == 1 and singletons == "drop":
+        warn("the key has only singletons, which are dropped, so every score is 0")
+    elif largest == 1:
+        warn(
+            "the key has only singletons, so MUC is 0, as in the official scorer, and the CoNLL "
+            "score is at most two thirds"
+        )

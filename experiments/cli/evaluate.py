@@ -1,5 +1,6 @@
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from clustercoref.errors import InputError
@@ -42,7 +43,9 @@ def run(argv: Sequence[str]) -> None:
     use_fast_matrices()
     result = evaluate(policy, corpus.documents, corpus.singletons, detector or "gold")
     if args.output:
-        write_documents(result.documents, args.output)
+        # A mention that the model found must not take its head from the gold.
+        found = [replace(d, heads=()) if detector else d for d in result.documents]
+        write_documents(found, args.output)
     protocol = PROTOCOLS.get(args.data)
     figures = result.as_dict()
     if protocol:

@@ -6,19 +6,27 @@ from pathlib import Path
 from clustercoref.envs import read_trajectory
 from clustercoref.errors import InputError, warn
 from clustercoref.files import PathLike
-from clustercoref.formats import format_of
+from clustercoref.formats import output_format
+from clustercoref.formats.folders import visible_files
 
 
-def check_documents_output(output: Path, sources: Iterable[PathLike | None]) -> None:
-    format_of(output)
+def check_documents_output(
+    output: Path, sources: Iterable[PathLike | None], format: str | None = None
+) -> None:
+    output_format(output, format)
     path = output.expanduser().resolve()
     if path.is_dir():
         raise InputError(f"{output} is a folder; name a file")
     for source in filter(None, sources):
-        if path.is_relative_to(Path(source).expanduser().resolve()):
+        if _is_part_of(path, Path(source).expanduser()):
             if path.exists():
                 raise InputError(f"{output}: the output would replace the input, or gold data")
             warn(f"from now on, {output} will be read as part of {source}")
+
+
+def _is_part_of(path: Path, source: Path) -> bool:
+    linked = map(Path.resolve, visible_files(source)) if path.exists() and source.is_dir() else ()
+    return path.is_relative_to(source.resolve()) or path in linked
 
 
 def check_trajectory_output(output: Path) -> None:

@@ -12,6 +12,7 @@ from clustercoref.agents import Prediction, Resolver, record
 from clustercoref.agents.resolving.passages import WHOLE
 from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
 from clustercoref.errors import InputError, check_range, located
+from clustercoref.experiments.cli.formats import add_format_flag, formats_among
 from clustercoref.experiments.cli.outputs import check_documents_output
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
@@ -36,7 +37,8 @@ def run(argv: Sequence[str]) -> None:
     check_range("--max-tokens", args.max_tokens, 1, 10**12)
     if args.output:
         check_documents_output(args.output, args.files)
-    sources = [source for name in args.files for source in _read(name, args)]
+    inputs = zip(args.files, formats_among(args.files, args.format), strict=True)
+    sources = [source for name, format in inputs for source in _read(name, format, args)]
     if args.html and (len(sources) != 1 or len(sources[0].offsets) > WHOLE):
         raise InputError(f"--html takes one text of up to {WHOLE:,} tokens")
     if args.output and len({source.document.id for source in sources}) < len(sources):
@@ -76,6 +78,7 @@ def _parser() -> CommandParser:
     add("--model", default="general", help="general (the default), literary, or as for evaluate")
     add("--singletons", action="store_true", help="keep the mentions that join no other")
     add("--mentions", choices=["predicted", "gold"], help="gold: those that a corpus file marks")
+    add_format_flag(parser)
     add_detector_flag(parser)
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument("--json", action="store_true", help="print a line per document")
@@ -87,16 +90,21 @@ def _parser() -> CommandParser:
     return parser
 
 
-def _read(name: str, args: Namespace) -> Iterator[Tokenised]:
+def _read(name: str, format: str | None, args: Namespace) -> Iterator[Tokenised]:
     path = Path(name).expanduser()
-    if is_corpus_file(path):
-        for document in read_documents(path):
+    if format and name == "-":
+        raise InputError("standard input is read as raw text; --format needs a file")
+    if format or is_corpus_file(path):
+        for document in read_documents(path, format):
             with located(name):
                 check_length(len(document.tokens), args.max_tokens)
-            yield Tokenised.of(document)
+            # Without the gold, its heads cannot reach the output.
+            yield Tokenised.of(document if args.mentions == "gold" else document.without_clusters())
         return
     if args.mentions == "gold":
-        raise InputError(f"{name}: --mentions gold needs a corpus file, and this is raw text")
+        raise InputError(
+            f"{name}: --mentions gold needs a corpus file, and without --format this is raw text"
+        )
     if name != "-" and not path.is_file() and not path.is_fifo():
         raise InputError(f"{name}: {'a folder, not a text' if path.is_dir() else 'no such file'}")
     with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as stream:

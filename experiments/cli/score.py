@@ -1,8 +1,10 @@
 import gc
 import json
+from argparse import Namespace
 from collections.abc import Sequence
 
 from clustercoref.errors import located
+from clustercoref.experiments.cli.formats import add_format_flag, formats_among
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.console import print_table
 from clustercoref.formats import read_documents
@@ -26,12 +28,16 @@ def run(argv: Sequence[str]) -> None:
     parser.add_argument(
         "--match", choices=MATCHES, default="exact", help="of mentions (default: exact)"
     )
+    add_format_flag(parser)
+    parser.add_argument(
+        "--ignore-words", action="store_true", help="score even if the two sides' words differ"
+    )
     parser.add_argument("--json", action="store_true", help="print one object, with fractions")
     args = parser.parse_args(argv)
 
     gc.disable()  # documents hold no cycles, and looking for some would take a fifth of the time
     try:
-        scores, documents = _score(args.key, args.response, args.singletons, args.match)
+        scores, documents = _score(args)
     finally:
         gc.enable()
     if args.json:
@@ -40,11 +46,16 @@ def run(argv: Sequence[str]) -> None:
         print_scores(scores, f"{documents} document(s), {args.match} match")
 
 
-def _score(key_path: str, response_path: str, singletons: str, match: str) -> tuple[Scores, int]:
+def _score(args: Namespace) -> tuple[Scores, int]:
     """Apart from `run`, so that the documents are freed before the collector is back on."""
-    key, response = read_documents(key_path), read_documents(response_path)
-    with located(f"{response_path} against {key_path}"):
-        return score_documents(key, response, singletons, match), len(key)
+    of_key, of_response = formats_among([args.key, args.response], args.format)
+    key = read_documents(args.key, of_key)
+    response = read_documents(args.response, of_response, response=True)
+    with located(f"{args.response} against {args.key}"):
+        scores = score_documents(
+            key, response, args.singletons, args.match, ignore_words=args.ignore_words
+        )
+    return scores, len(key)
 
 
 def print_scores(scores: Scores, subject: str) -> None:

@@ -11,6 +11,7 @@ from clustercoref.corpora import CORPORA, SPLITS, load_corpus
 from clustercoref.corpora.sources import corpus_folders
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
+from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.runs.models import (
@@ -42,6 +43,7 @@ def add_subject_flags(parser: ArgumentParser, several_models: bool = False) -> N
         help=f"a run folder, {', '.join([*BUNDLED, *BUILT_IN])}, or an import path",
     )
     add("--data", help=f"{', '.join(CORPORA)}, a file or a folder (default: the run's data)")
+    add_format_flag(parser)
     add("--split", choices=SPLITS, default="dev", help="of a named corpus (default: dev)")
     add("--fold", type=int, help="of a named corpus (default: the run's fold, or 0)")
     add("--mentions", choices=["gold", "predicted"], help="(default: predicted, given a detector)")
@@ -121,7 +123,9 @@ def chosen_corpus(args: Namespace, model: str) -> Corpus:
     if data not in CORPORA:
         if args.fold is not None or (args.data and args.split != "dev"):
             warn(f"--split and --fold are for named corpora; all of {data} is used")
-        return Corpus(data, load_corpus(data), args.singletons or own.singletons or "keep")
+        return Corpus(
+            data, load_corpus(data, format=args.format), args.singletons or own.singletons or "keep"
+        )
     same = data == own.name
     fold = args.fold if args.fold is not None else own.fold if same else 0
     singletons = args.singletons or (same and own.singletons) or CORPORA[data].singletons

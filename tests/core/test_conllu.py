@@ -106,6 +106,7 @@ def test_a_conversion_counts_what_it_cannot_carry(cli):
     warnings = cli("convert", "d.conllu", "d.conll").err
     for loss in ("1 multiword tokens", "1 empty nodes", "9 lemmas", "dependencies of 1 document"):
         assert loss in warnings
+    assert "left out: 4 mentions' attributes\n" in cli("convert", "d.conllu", "copy.conllu").err
 
 
 def test_gums_files_convert_without_loss(corpora, tmp_path):

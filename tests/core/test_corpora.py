@@ -2,6 +2,7 @@ import hashlib
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import pytest
 
@@ -9,8 +10,35 @@ from clustercoref import InputError, load_corpus, write_documents
 from clustercoref.corpora import SPLITS, litbank, sources
 
 
+class Server(SimpleHTTPRequestHandler):
+    """Answers the first request for a document in a faulty way, if it is given one."""
+
+    def __init__(self, *arguments, faults, **named):
+        self.faults = faults
+        super().__init__(*arguments, **named)
+
+    def do_GET(self):
+        fault = self.faults.pop() if self.faults and self.path.endswith(".conll") else None
+        if not fault:
+            super().do_GET()
+        elif isinstance(fault, int):
+            self.send_error(fault)
+        elif fault != "silence":
+            whole = Path(self.translate_path(self.path)).read_bytes()
+            self.send_response(200)
+            if fault == "cut":
+                self.send_header("Content-Length", len(whole))
+            self.end_headers()
+            self.wfile.write(b"<html>Log in</html>" if fault == "other bytes" else whole[:100])
+
+
 @pytest.fixture
-def published(tmp_path, monkeypatch, story):
+def faults():
+    return []
+
+
+@pytest.fixture
+def published(tmp_path, monkeypatch, story, faults):
     """A one-document LitBank on a loopback server. Yields the served document's file."""
     checksums = {}
 
@@ -24,7 +52,7 @@ def published(tmp_path, monkeypatch, story):
     ids = "data/litbank_tenfold_splits/3/dev.ids"
     publish(litbank._SPLITS, ids, lambda path: path.write_text("story.tsv\n"))
     text = publish(litbank._TEXTS, "coref/conll/story.conll", partial(write_documents, [story]))
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    handler = partial(Server, faults=faults, directory=tmp_path / "served")
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setattr(sources, "HOST", f"http://127.0.0.1:{server.server_port}")
@@ -41,17 +69,25 @@ def test_a_missing_corpus_is_downloaded_once(published, story):
     assert load_corpus("litbank", "dev", 3) == [story]
 
 
-def test_a_changed_download_is_not_kept(published, tmp_path):
-    published.write_text("something else")
-    with pytest.raises(InputError, match="checksum is wrong"):
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("cut", "the reply was cut short. Set CLUSTERCOREF_DATA"),
+        ("cut, of no stated length", "checksum is wrong"),
+        ("other bytes", "checksum is wrong"),
+        ("silence", "the server did not answer"),
+        (404, "the server answered 404 Not Found"),
+        (503, "the server answered 503 Service Unavailable"),
+    ],
+)
+def test_a_failed_download_leaves_nothing_and_works_next_time(
+    published, faults, tmp_path, story, fault, cause
+):
+    faults.append(fault)
+    with pytest.raises(InputError, match=f"story.conll.*{cause}"):
         load_corpus("litbank", "dev", 3)
-    assert not list((tmp_path / "data").rglob("*.conll"))
-
-
-def test_a_failed_download_says_what_to_do(published):
-    published.unlink()
-    with pytest.raises(InputError, match="Set CLUSTERCOREF_DATA"):
-        load_corpus("litbank", "dev", 3)
+    assert [file.name for file in (tmp_path / "data").rglob("*") if file.is_file()] == ["dev.ids"]
+    assert load_corpus("litbank", "dev", 3) == [story]
 
 
 def test_a_file_that_the_user_changed_is_left_alone(published, tmp_path):
