@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -108,7 +109,7 @@ def chosen_detector(args: Namespace, model: str, policy: Policy) -> MentionDetec
 def gold_paths(args: Namespace, model: str) -> list[PathLike | None]:
     """The files and folders of all splits that the flags or the run name, and the corpora's."""
     run = run_of(model)
-    own = [getattr(run.config.data, split) for split in SPLITS] if run else []
+    own = run.config.data.paths() if run else []
     given = None if args.data in CORPORA else args.data
     return [given, *own, *corpus_folders()]
 
@@ -119,15 +120,20 @@ def chosen_corpus(args: Namespace, model: str) -> Corpus:
     own = run.config.data if run else DataConfig(name=None)
     if not run and not args.data:
         raise InputError(f"--data is needed, since {model} is not a run folder")
+    if not args.data and len(sources := own.sources(args.split)) > 1:
+        documents = replace(own, format=args.format or own.format).load(args.split)
+        return Corpus(" and ".join(sources), documents, args.singletons or own.singletons or "keep")
     data = args.data or own.source(args.split)
     if data not in CORPORA:
         if args.fold is not None or (args.data and args.split != "dev"):
             warn(f"--split and --fold are for named corpora; all of {data} is used")
-        return Corpus(
-            data, load_corpus(data, format=args.format), args.singletons or own.singletons or "keep"
-        )
+        format = args.format or (own.format if data in own.paths() else None)
+        documents = load_corpus(data, format=format)
+        return Corpus(data, documents, args.singletons or own.singletons or "keep")
     same = data == own.name
-    fold = args.fold if args.fold is not None else own.fold if same else 0
+    in_a_mix_without_folds = own.train and CORPORA[data].folds == 1
+    own_fold = own.fold if same and not in_a_mix_without_folds else 0
+    fold = own_fold if args.fold is None else args.fold
     singletons = args.singletons or (same and own.singletons) or CORPORA[data].singletons
     title = f"{data} {args.split}" + (f", fold {fold}" if CORPORA[data].folds > 1 else "")
     return Corpus(title, load_corpus(data, args.split, fold), singletons)

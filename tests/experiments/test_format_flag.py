@@ -48,6 +48,18 @@ def test_the_flag_overrules_extensions_that_all_mislead(cli, story):
     assert cli("score", "a.key", "a.response", "--format", "conllu").out.split()[-1] == "100.00"
 
 
+def test_a_run_remembers_the_format_of_its_own_files(cli, key, sample_dev):
+    write_documents(sample_dev[:2], "more", format="conll")
+    data = "--data.train [key,more] --data.dev key --data.format conll"
+    cli("train", "--out", "run", "--epochs", "1", "--pretrain_epochs", "0", *data.split())
+    assert "on key: 1 document" in cli("evaluate", "--model", "run").out.replace(
+        f"{Path.cwd()}/", ""
+    )
+    assert "3 document(s)" in cli("evaluate", "--model", "run", "--split", "train").out
+    write_documents(sample_dev[2:], "other.jsonl")
+    assert "4 document(s)" in cli("evaluate", "--model", "run", "--data", "other.jsonl").out
+
+
 def test_score_takes_the_predictions_of_a_response_that_repeats_the_gold(cli):
     write_documents([parse_brackets("#document d\n[a]1 [b]1 [c]1")], "key.conll")
     line = {"doc_key": "d_0", "sentences": [list("abc")], "clusters": [[[0, 0], [1, 1], [2, 2]]]}
