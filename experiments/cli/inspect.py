@@ -3,8 +3,9 @@ from argparse import ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from clustercoref.agents import Policy, RuleDetector, record
+from clustercoref.agents import MentionDetector, Policy, RuleDetector, record
 from clustercoref.document import Document
 from clustercoref.envs import Trajectory, read_trajectory, write_graphml, write_trajectory
 from clustercoref.errors import InputError, unknown, warn
@@ -12,6 +13,7 @@ from clustercoref.experiments.cli.outputs import check_trajectory_output
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.cli.subject import (
+    Corpus,
     add_subject_flags,
     chosen_corpus,
     chosen_detector,
@@ -20,12 +22,31 @@ from clustercoref.experiments.cli.subject import (
 )
 from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.inspection import overviews, steps
+from clustercoref.experiments.inspection.contrast import check_same_document
 from clustercoref.experiments.inspection.viewer.page import view
+from clustercoref.experiments.runs.models import WEIGHTS, run_of
 from clustercoref.metrics.definitions import TITLES
 
 _OUTPUTS = {"save": ".json", "html": ".html", "graphml": ".graphml"}
-_OF_ONE_EPISODE = ("costliest", "step", "force", *_OUTPUTS)
-_OF_A_MODEL = ("force", "data", "doc", "split", "fold", "mentions", "detector", "weights", "policy")
+_OF_ONE_EPISODE = ("costliest", "step", "force", "save", "graphml")
+_OF_A_MODEL = (
+    "force",
+    "data",
+    "doc",
+    "split",
+    "fold",
+    "mentions",
+    "detector",
+    "weights",
+    "policy",
+    "checkpoints",
+)
+
+
+class _Player(NamedTuple):
+    name: str
+    policy: Policy
+    detector: MentionDetector | None  # None stands for the gold mentions
 
 
 def run(argv: Sequence[str]) -> None:
@@ -38,20 +59,24 @@ def run(argv: Sequence[str]) -> None:
             parser.error(f"--{flag} must end in {ending}")
     if args.save:
         check_trajectory_output(args.save)
+    episodes = len(args.trajectory) or len(args.model) + args.checkpoints
+    if episodes > 2:
+        parser.error("at most two can be compared: --model twice, --checkpoints or two files")
+    if episodes == 2 and (flags := _flags_of_one_episode(args)):
+        raise InputError(f"--{flags[0]} needs one --model or one trajectory")
     if args.trajectory:
         _inspect_saved(args, parser)
-    elif len(args.model) > 2:
-        parser.error("--model can be given at most twice")
     else:
         _inspect_models(args)
 
 
 def _parser() -> CommandParser:
     parser = CommandParser("inspect")
-    parser.epilog = "With --model twice, it shows where the two models' clusters part."
+    parser.epilog = "With two models, checkpoints or trajectories, it shows where they part."
     add = parser.add_argument
-    add("trajectory", nargs="?", type=Path, help="a saved trajectory, in place of --model")
+    add("trajectory", nargs="*", type=Path, help="one or two saved ones, in place of --model")
     add_subject_flags(parser, several_models=True)
+    add("--checkpoints", action="store_true", help="compare the run's best and last weights")
     add("--doc", metavar="ID", help="the document to show (default: list them, worst first)")
     add("--reward", choices=list(TITLES), help="the metric of the rewards (default: b3)")
     add("--costliest", type=int, metavar="N", help="only the N steps that gave up most reward")
@@ -73,53 +98,71 @@ def _inspect_saved(args: Namespace, parser: CommandParser) -> None:
     for flag in _OF_A_MODEL:
         if getattr(args, flag) not in (parser.get_default(flag), {}):
             raise InputError(f"--{flag} needs --model; a trajectory holds no policy")
-    if args.trajectory.is_dir():
-        raise InputError(f"{args.trajectory} is a folder; give a run as --model {args.trajectory}")
-    trajectory = read_trajectory(args.trajectory)
+    for path in filter(Path.is_dir, args.trajectory):
+        raise InputError(f"{path} is a folder; give a run as --model {path}")
+    saved = [read_trajectory(path) for path in args.trajectory]
     if args.reward:
-        trajectory = trajectory.replay(args.reward)
-    _show(trajectory, args.singletons or trajectory.corpus_singletons, args)
+        saved = [trajectory.replay(args.reward) for trajectory in saved]
+    singletons = args.singletons or saved[0].corpus_singletons
+    if len(saved) == 1:
+        _show(saved[0], singletons, args)
+    else:
+        _show_two(saved[0], saved[1], singletons, args)
 
 
 def _inspect_models(args: Namespace) -> None:
     corpus = chosen_corpus(args, args.model[0])
-    documents = _documents(corpus.documents, args.doc)
-    of_one = [flag for flag in _OF_ONE_EPISODE if getattr(args, flag) is not None]
-    if of_one and len(args.model) > 1:
-        raise InputError(f"--{of_one[0]} needs one --model")
-    corpus = corpus._replace(documents=documents)
-    models = [(name, chosen_policy(args, name, corpus)) for name in args.model]
-    detectors = {name: chosen_detector(args, name, policy) for name, policy in models}
-    if len({detector is None for detector in detectors.values()}) > 1:
-        raise InputError("only one model finds its own mentions; add --mentions gold or --detector")
-    if not all(detectors.values()) and not all(document.clusters for document in documents):
+    documents, singletons = _documents(corpus.documents, args.doc), corpus.singletons
+    players = _players(args, corpus._replace(documents=documents))
+    if not all(p.detector for p in players) and not all(d.clusters for d in documents):
         warn("where a document has no gold, rules find its mentions")
 
     def play(
-        name: str, policy: Policy, d: Document, force: dict[int, int] | None = None
+        player: _Player, d: Document, shares: bool, force: dict[int, int] | None = None
     ) -> Trajectory:
-        mentions = detectors[name] or (None if d.clusters else RuleDetector())
+        mentions = player.detector or (None if d.clusters else RuleDetector())
         reward = args.reward or "b3"
-        single = len(documents) == len(models) == 1
-        played = record(policy, d, mentions=mentions, reward=reward, force=force, shares=single)
-        return replace(played, policy=name, corpus_singletons=corpus.singletons)
+        one = record(player.policy, d, mentions=mentions, reward=reward, force=force, shares=shares)
+        return replace(one, policy=player.name, corpus_singletons=singletons)
 
     use_fast_matrices()
-    played = [[play(*model, d) for model in models] for d in progress(documents, "playing")]
-    if of_one and len(documents) > 1:
-        documents = [overviews.worst([one for [one] in played], corpus.singletons).document]
-        say(f"showing the worst document, {documents[0].id}; --doc names another")
-        played = [[play(*models[0], documents[0])]]
+    document = documents[0]
     if len(documents) > 1:
-        overviews.print_documents(played, corpus.singletons)
-    elif len(models) > 1:
-        overviews.print_contrast(played[0][0], played[0][1], corpus.singletons)
+        played = [[play(p, d, False) for p in players] for d in progress(documents, "playing")]
+        if not args.html and not _flags_of_one_episode(args):
+            overviews.print_documents(played, singletons)
+            return
+        document = overviews.worst(played, singletons)
+        say(f"showing the worst document, {document.id}; --doc names another")
+    first, *others = (play(player, document, True) for player in players)
+    if others:
+        _show_two(first, others[0], singletons, args)
     elif args.force:
-        forced = play(*models[0], documents[0], dict(args.force))
-        _show(forced, corpus.singletons, args)
-        overviews.print_change(played[0][0], forced, corpus.singletons)
+        forced = play(players[0], document, True, dict(args.force))
+        _show(forced, singletons, args)
+        overviews.print_change(first, forced, singletons)
     else:
-        _show(played[0][0], corpus.singletons, args)
+        _show(first, singletons, args)
+
+
+def _players(args: Namespace, corpus: Corpus) -> list[_Player]:
+    def player(name: str, model: str, weights: str) -> _Player:
+        policy = chosen_policy(Namespace(**vars(args) | {"weights": weights}), model, corpus)
+        return _Player(name, policy, chosen_detector(args, model, policy))
+
+    if args.checkpoints:
+        [model] = args.model
+        if not (run := run_of(model)) or not all(run.weights(w).exists() for w in WEIGHTS):
+            raise InputError(f"--checkpoints needs a run with best and last weights, not {model}")
+        return [player(f"{model} ({weights})", model, weights) for weights in WEIGHTS]
+    players = [player(model, model, args.weights) for model in args.model]
+    if len({p.detector is None for p in players}) > 1:
+        raise InputError("only one model finds its own mentions; add --mentions gold or --detector")
+    return players
+
+
+def _flags_of_one_episode(args: Namespace) -> list[str]:
+    return [flag for flag in _OF_ONE_EPISODE if getattr(args, flag) is not None]
 
 
 def _documents(documents: list[Document], wanted: str | None) -> list[Document]:
@@ -152,6 +195,14 @@ def _show(trajectory: Trajectory, singletons: str, args: Namespace) -> None:
             steps.print_actions(trajectory, number)
     if args.costliest and not numbers:
         print("\nNo step gave up any reward.")
+
+
+def _show_two(first: Trajectory, second: Trajectory, singletons: str, args: Namespace) -> None:
+    check_same_document(first, second)
+    if args.html:
+        view(first, second).save(args.html)
+        say(f"wrote {args.html}")
+    overviews.print_contrast(first, second, singletons)
 
 
 def _step_numbers(trajectory: Trajectory, args: Namespace) -> Sequence[int]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clustercoref.document import Clusters, Span
+from clustercoref.envs import Trajectory
+from clustercoref.errors import InputError
 
 
 class Parting(NamedTuple):
@@ -24,6 +26,14 @@ class Parting(NamedTuple):
         if 2 * self.coreferent_pairs == self.pairs:
             return None
         return self.joiner if 2 * self.coreferent_pairs > self.pairs else 1 - self.joiner
+
+
+def check_same_document(first: Trajectory, second: Trajectory) -> None:
+    one, other = first.document, second.document
+    if one.tokens != other.tokens:
+        raise InputError(f"the trajectories are of different texts, {one.id!r} and {other.id!r}")
+    if one.clusters != other.clusters:
+        raise InputError(f"the trajectories have different gold clusters for {one.id!r}")
 
 
 def partings(first: Clusters, second: Clusters, gold: Clusters) -> list[Parting]:

@@ -1,10 +1,13 @@
 """Whole trajectories in the terminal: a list of them, one's outcome, and two side by side."""
 
 from collections.abc import Sequence
+from math import inf
 
+from clustercoref.document import Document
 from clustercoref.envs import Trajectory
 from clustercoref.experiments.console import print_table
 from clustercoref.experiments.inspection.contrast import partings
+from clustercoref.experiments.inspection.figures import points
 from clustercoref.experiments.inspection.wording import group, in_context, reward_title
 from clustercoref.metrics import score_clusters
 from clustercoref.metrics.table import SINGLETON_SETTINGS
@@ -17,10 +20,9 @@ def print_documents(documents: Sequence[Sequence[Trajectory]], singletons: str) 
     """Each document has a trajectory per model. Worst first, or for two models, A's worst loss."""
     rows = []
     for trajectories in documents:
-        first, figures, order = trajectories[0], [], float("inf")
+        first, figures, order = trajectories[0], [], _standing(trajectories, singletons)
         if first.has_gold:
             scores = [_conll(trajectory, singletons) for trajectory in trajectories]
-            order = scores[0] - sum(scores[1:])
             harmful = str(sum(step.harmful for step in first.steps))
             figures = [*(f"{s:.2f}" for s in scores), f"{order:+.2f}" if scores[1:] else harmful]
         rows.append((order, [first.document.id, str(len(first.mentions)), *figures]))
@@ -32,8 +34,9 @@ def print_documents(documents: Sequence[Sequence[Trajectory]], singletons: str) 
     print_table(["document", "mentions", *columns], [row for _, row in sorted(rows)])
 
 
-def worst(trajectories: Sequence[Trajectory], singletons: str) -> Trajectory:
-    return min(trajectories, key=lambda t: (not t.has_gold, _conll(t, singletons)))
+def worst(documents: Sequence[Sequence[Trajectory]], singletons: str) -> Document:
+    """By the measure that `print_documents` sorts by."""
+    return min(documents, key=lambda played: _standing(played, singletons))[0].document
 
 
 def print_outcome(trajectory: Trajectory, singletons: str, label: str = "") -> None:
@@ -43,7 +46,7 @@ def print_outcome(trajectory: Trajectory, singletons: str, label: str = "") -> N
     if not t.has_gold:
         print("  There is no gold, so there are no rewards.")
         return
-    print(printable(f"  {reward_title(t)}: {100 * t.first_score:.2f} -> {100 * t.final_score:.2f}"))
+    print(printable(f"  {reward_title(t)}: {points(t.first_score)} -> {points(t.final_score)}"))
     print(f"  CoNLL F1, singletons {SINGLETON_SETTINGS[singletons]}: {_conll(t, singletons):.2f}")
 
 
@@ -80,3 +83,11 @@ def print_contrast(first: Trajectory, second: Trajectory, singletons: str) -> No
 
 def _conll(trajectory: Trajectory, singletons: str) -> float:
     return 100 * score_clusters(trajectory.document.clusters, trajectory.clusters, singletons).conll
+
+
+def _standing(trajectories: Sequence[Trajectory], singletons: str) -> float:
+    """One model's CoNLL F1, or A's lead over B. A document without gold comes last."""
+    if not trajectories[0].has_gold:
+        return inf
+    first, *others = (_conll(trajectory, singletons) for trajectory in trajectories)
+    return first - sum(others)

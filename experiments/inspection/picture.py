@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from clustercoref.envs import Trajectory, merge_forest
 from clustercoref.envs.trajectories.trajectory import TIE
+from clustercoref.experiments.inspection.wording import shortened
 
 _MENTIONS = 60  # more would not be readable
 
@@ -26,7 +27,7 @@ def forest_picture(trajectory: Trajectory) -> NDArray[np.uint8]:
         parts = [tips[part] for part in forest[node] if part in tips]
         if node in shown:
             tips[node] = (0, len(labels))
-            labels.append(forest.nodes[node]["text"][:30])
+            labels.append(shortened(forest.nodes[node]["text"], 30))
         elif len(parts) == 1:
             tips[node] = parts[0]
         elif parts:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from clustercoref.envs import Shares, Trajectory
 from clustercoref.experiments.console import print_table
+from clustercoref.experiments.inspection import figures
 from clustercoref.experiments.inspection.wording import group, in_context, short
 from clustercoref.terminal import printable
 
@@ -27,9 +28,9 @@ def print_actions(trajectory: Trajectory, number: int) -> None:
     for action, probability in enumerate(step.probabilities):
         marks = ["chosen"] * (action == step.action)
         marks += ["best"] * (trajectory.has_gold and action == step.best_action)
-        reward = f"{100 * step.rewards[action]:+.2f}" if trajectory.has_gold else ""
-        figures = [f"{step.scores[action]:.2f}", f"{probability:.3f}", reward]
-        rows.append([str(action), ", ".join(marks), _action(trajectory, number, action), *figures])
+        reward = figures.reward(step.rewards[action], trajectory) if trajectory.has_gold else ""
+        cells = [figures.score(step.scores[action]), figures.probability(probability), reward]
+        rows.append([str(action), ", ".join(marks), _action(trajectory, number, action), *cells])
     print()
     print_table(["action", "", "clusters", "score", "probability", "reward"], rows, text_columns=3)
     if step.shares and (action := step.action or step.best_action):
@@ -42,10 +43,10 @@ def _step_lines(trajectory: Trajectory, number: int) -> Iterator[str]:
 
     def action_lines(label: str, action: int) -> Iterator[str]:
         yield f"  {label:7}{action}: {_action(trajectory, number, action)}"
-        figures = f"probability {step.probabilities[action]:.3f}"
+        line = f"probability {figures.probability(step.probabilities[action])}"
         if trajectory.has_gold:
-            figures += f", reward {100 * step.rewards[action]:+.2f}"
-        yield f"{'':12}{figures}"
+            line += f", reward {figures.reward(step.rewards[action], trajectory)}"
+        yield f"{'':12}{line}"
         if action:
             i, j = step.links[action - 1]
             if i != anaphor:
@@ -58,7 +59,7 @@ def _step_lines(trajectory: Trajectory, number: int) -> Iterator[str]:
     if step.action and step.shares:
         share, i, j = step.shares[step.action - 1].pairs()[0]
         pair = f"[{short(document, spans[i])}] and [{short(document, spans[j])}]"
-        yield f"{'':12}largest share of its score: {pair}, {share:+.2f}"
+        yield f"{'':12}largest share of its score: {pair}, {figures.share(share)}"
     if step.best_action != step.action:
         yield from action_lines("best", step.best_action)
 
@@ -76,11 +77,11 @@ def _print_shares(trajectory: Trajectory, shares: Shares) -> None:
     document, spans = trajectory.document, trajectory.mentions
     pairs = sorted(shares.pairs(), key=lambda pair: -abs(pair[0]))
     rows = [
-        [short(document, spans[i]), in_context(document, spans[j]), f"{share:+.2f}"]
+        [short(document, spans[i]), in_context(document, spans[j]), figures.share(share)]
         for share, i, j in pairs[:_PAIRS_SHOWN]
     ]
     if len(pairs) > _PAIRS_SHOWN:
         others = shares.other_pairs + sum(share for share, _, _ in pairs[_PAIRS_SHOWN:])
-        rows.append(["other pairs", "", f"{others:+.2f}"])
-    rows.append(["cluster features", "", f"{shares.cluster_features:+.2f}"])
+        rows.append(["other pairs", "", figures.share(others)])
+    rows.append(["cluster features", "", figures.share(shares.cluster_features)])
     print_table(["mention", "with", "share"], rows, text_columns=2)

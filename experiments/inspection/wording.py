@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+import regex
+
 from clustercoref.document import Document, Span
 from clustercoref.envs import Trajectory
 from clustercoref.metrics.definitions import TITLES
@@ -12,9 +14,14 @@ _CONTEXT = 5  # tokens on each side
 _LONGEST = 40  # characters of a mention
 
 
+def shortened(text: str, longest: int) -> str:
+    """It counts characters as a reader does, so an emoji or an accented letter stays whole."""
+    characters = regex.findall(r"\X", text)
+    return text if len(characters) <= longest else "".join(characters[: longest - 1]) + "…"
+
+
 def short(document: Document, span: Span) -> str:
-    text = " ".join(document.text(span).split())
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+    return shortened(" ".join(document.text(span).split()), _LONGEST)
 
 
 def in_context(document: Document, span: Span) -> str:

@@ -1,12 +1,18 @@
 import json
 import re
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from safetensors.torch import load_file, save_file
 
-from clustercoref import Document, parse_brackets, write_documents
+from clustercoref import Document, InputError, Span, parse_brackets, write_documents
+from clustercoref.agents import StringMatch, record
 from clustercoref.envs import read_trajectory
+from clustercoref.experiments import load_policy, view
 from clustercoref.experiments.inspection.contrast import partings
+from clustercoref.experiments.inspection.wording import short
 
 # String match joins the two men's "he", and leaves every other pronoun alone.
 TWO_MEN = "#document men\n[Al]1 said [he]1 won .\n[Bo]2 said [he]2 lost , and [Bo]2 left ."
@@ -96,7 +102,9 @@ def test_terminal_escapes_and_markup_stay_text(cli):
         ("--step 0", "steps 1 to 4, not 0"),
         ("--doc man", "did you mean 'men'?"),
         ("--html men.brackets", "must end in .html"),
-        ("--model oracle --html x.html", "--html needs one --model"),
+        ("--model oracle --save x.json", "--save needs one --model"),
+        ("--model oracle --checkpoints", "at most two can be compared"),
+        ("--checkpoints", "needs a run with best and last weights, not string-match"),
         ("t.json", "either --model or a saved trajectory"),
     ],
 )
@@ -116,3 +124,51 @@ def test_a_saved_trajectory_keeps_its_singleton_setting_and_takes_no_model_flags
     assert "singletons dropped" in saved and cli("inspect", "t.json", "--step", 1).out == saved
     for flag in ("--fold=9", "--detector=rules", "--weights=last", "--policy.seed=1"):
         assert "needs --model" in refusal("inspect", "t.json", flag)
+
+
+def test_the_page_of_two_models_is_of_the_document_where_the_first_loses_most(cli):
+    flags = ["inspect", "--model", "random", "--model", "string-match", "--data", "sample"]
+    worst = cli(*flags).out.splitlines()[4].split()[0]
+    assert f"B: string-match on {worst} " in cli(*flags, "--html", "two.html").out
+    assert f">{worst}</h1>" in Path("two.html").read_text(encoding="utf-8")
+
+
+def test_the_best_and_the_last_weights_go_side_by_side(cli, sample_run, sample_dev):
+    shutil.copytree(sample_run, "run")
+    negated = {k: -v if "weight" in k else v for k, v in load_file("run/best.safetensors").items()}
+    save_file(negated, "run/last.safetensors")
+    document = sample_dev[0]
+    out = cli(
+        "inspect", "--model", "run", "--checkpoints", "--doc", document.id, "--html", "c.html"
+    )
+    assert "A: run (best)" in out.out and "B: run (last)" in out.out and "joins these" in out.out
+    best, last = (
+        replace(record(load_policy("run", weights=which), document), policy=f"run ({which})")
+        for which in ("best", "last")
+    )
+    assert Path("c.html").read_text(encoding="utf-8") == view(best, last).html
+
+
+def test_two_saved_trajectories_compare_as_their_models_do(cli, refusal):
+    cli("inspect", *MEN, "--save", "a.json")
+    cli("inspect", *MEN[2:], "--model", "oracle", "--save", "b.json")
+    played = cli("inspect", *MEN, "--model", "oracle", "--html", "played.html").out
+    assert cli("inspect", "a.json", "b.json", "--html", "saved.html").out == played
+    assert Path("saved.html").read_bytes() == Path("played.html").read_bytes()
+    cli("inspect", "--model", "oracle", "--data", "sample", "--save", "c.json")
+    assert "different texts" in refusal("inspect", "a.json", "c.json")
+
+
+def test_a_page_refuses_two_episodes_that_cannot_be_compared(story):
+    played = record(StringMatch(), story)
+    with pytest.raises(InputError, match=r"rewards in B³ F1.* and the other in MUC"):
+        view(played, played.replay("muc"))
+    with pytest.raises(InputError, match="different gold"):
+        view(played, record(StringMatch(), story.without_clusters()))
+
+
+@pytest.mark.parametrize("character", ["a", "e\u0301", "👨\u200d👩\u200d👧", "🇳🇱", "👍🏽"])
+def test_a_long_mention_is_cut_between_characters(character):
+    document = Document("long", [character * 40, character * 41])
+    assert short(document, Span(0, 1)) == character * 40
+    assert short(document, Span(1, 2)) == character * 39 + "…"

@@ -1,44 +1,92 @@
-import shutil
+import re
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import pairwise
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from clustercoref import Document, parse_brackets
-from clustercoref.agents import ClarkManning, Oracle, RandomPolicy, StringMatch, record
+from clustercoref import Document, InputError, parse_brackets
+from clustercoref.agents import (
+    ClarkManning,
+    Oracle,
+    RandomPolicy,
+    RuleDetector,
+    StringMatch,
+    record,
+)
 from clustercoref.experiments import load_policy, view
+from clustercoref.experiments.benchmark.viewer import chromium
+from clustercoref.experiments.inspection.steps import costliest, print_actions
+
+READY = "body[aria-busy=false]"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        names = (
-            "chromium",
-            "chromium-browser",
-            "google-chrome",
-            playwright.chromium.executable_path,
-        )
-        program = next(filter(None, map(shutil.which, names)), None)
-        if not program:
-            pytest.skip("no Chromium; `playwright install chromium` gets one")
-        yield playwright.chromium.launch(executable_path=program)
+    with ExitStack() as stack:
+        try:
+            yield stack.enter_context(chromium())
+        except InputError as error:
+            pytest.skip(str(error))
 
 
 @pytest.fixture
-def show(browser, tmp_path):
-    """Opens HTML from a file, and afterwards checks that it made no error and no request."""
-    page, faults, path = browser.new_page(), [], tmp_path / "page.html"
+def page(browser, tmp_path):
+    """Afterwards it checks that the page made no error and asked for nothing outside itself."""
+    page, faults = browser.new_page(viewport={"width": 1366, "height": 600}), []
+    page.set_default_timeout(10_000)
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", faults.append)
-    page.on("request", lambda r: r.url == path.as_uri() or faults.append(r.url))
-
-    def open_page(html):
-        path.write_text(html, encoding="utf-8")
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
+    own = (tmp_path.as_uri(), "data:")
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    def open_page(*trajectories, at=""):
+        view(*trajectories).save(path := tmp_path / "page.html")
+        page.goto(f"{path.as_uri()}#{at}")
+        page.wait_for_selector(READY)
+        return page
+
+    return open_page
+
+
+@pytest.fixture(scope="module")
+def long_episode():
+    """Each sentence has one mention, and string match joins those with the same name."""
+    tokens = [word for i in range(1200) for word in (f"name{i % 3}", "saw", f"thing{i}", ".")]
+    sentences = [(i, i + 4) for i in range(0, len(tokens), 4)]
+    clusters = [[(i, i + 1)] for i, _ in sentences]
+    return record(StringMatch(), Document("long", tokens, sentences, clusters))
+
+
+@pytest.fixture(scope="module")
+def explained():
+    """32 candidates a step, each with a heat map, and a pass where a merge was best."""
+
+    class Joiner(ClarkManning):
+        def action_scores(self, state):
+            return [0, *(k / 7 - 1.2345 for k in range(len(state.links)))]
+
+    clusters = [[(i, i + 1) for i in range(first, 90, 5)] for first in range(5)]
+    document = Document("wide", [f"somebody{i}" for i in range(90)], clusters=clusters)
+    return record(Joiner(max_candidates=32), document, force=dict.fromkeys(range(1, 60), 0))
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def mentions(page, selector):
+    found = page.locator(f".mention{selector}").evaluate_all(
+        "all => all.map(e => e.dataset.mention)"
+    )
+    return list(map(int, found))
 
 
 def shown_clusters(page):
@@ -48,81 +96,352 @@ def shown_clusters(page):
     return {frozenset(i for i, other in labels if other == label) for _, label in labels if label}
 
 
-def test_keys_slider_and_play_move_through_the_clusters(show, story):
-    played = record(RandomPolicy(), story)
-    page, clusters = show(view(played).html), set()
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def expect_step(page, number):
+    expect(page.locator("#position")).to_contain_text(f"step {number} of")
+    expect(page.locator("#slider")).to_have_value(str(number))
+
+
+def expect_in_sight(page, selector):
+    expect(page.locator(selector).first).to_be_in_viewport(ratio=0.9)
+
+
+@pytest.mark.parametrize("agenda", ["left-to-right", "best-first"])
+def test_each_step_shows_its_clusters_forwards_and_backwards(show, story, agenda):
+    policy = RandomPolicy()
+    policy.agenda = agenda
+    played = record(policy, story)
+    page, history = show(played), [set()]
     for step, candidates in zip(played.steps, played.candidates, strict=True):
+        press(page, "ArrowRight")
+        one, other = map(frozenset, candidates[step.action - 1])
+        history.append(history[-1] - {one, other} | {one | other} if step.action else history[-1])
+        assert shown_clusters(page) == history[-1]
+        assert texts(page, ".chosen td")[0] == str(step.action)
+        assert texts(page, "#score") == [f"{100 * step.score:.2f}"]
+    for clusters in reversed(history[:-1]):
+        press(page, "ArrowLeft")
         assert shown_clusters(page) == clusters
-        page.keyboard.press("ArrowRight")
-        if step.action:
-            one, other = map(frozenset, candidates[step.action - 1])
-            clusters = clusters - {one, other} | {one | other}
-        expect(page.locator("#actions .chosen td").first).to_have_text(str(step.action))
-        expect(page.locator("#score")).to_have_text(f"{100 * step.score:.2f}")
-    assert page.locator("#curve .harm").count() == sum(step.harmful for step in played.steps) > 0
-    page.keyboard.press("ArrowLeft")
-    expect(page.locator("#position")).to_have_text("step 8 of 9")
-    page.locator("#slider").fill("7")
+
+
+def test_play_runs_from_the_slider_to_the_end(show, story):
+    page = show(record(Oracle(), story))
+    page.locator("#slider").fill("8")
     page.click("#play")
-    expect(page.locator("#position")).to_have_text("step 9 of 9")
+    expect_step(page, 9)
     expect(page.locator("#play")).to_have_text("Play")
-    page.click("#costliest")
-    costs = [step.cost for step in played.steps]
-    expect(page.locator("#position")).to_have_text(f"step {costs.index(max(costs)) + 1} of 9")
 
 
-def test_clicking_a_mention_shows_its_merge_and_its_tree(show, story):
-    page = show(view(record(Oracle(), story)).html)
+def test_a_clicked_mention_shows_its_merge_and_stays_selected(show, story):
+    page = show(record(Oracle(), story), at="view=tree")
     page.locator(".mention", has_text="him").click()
-    expect(page.locator("#position")).to_have_text("step 8 of 9")
-    expect(page.locator("#tree text")).to_have_text(["Bob", "He", "him"])
-    expect(page.locator(".mention .mention")).to_contain_text("her")
-    expect(page.locator(".mention sup").first).to_be_hidden()
+    expect_step(page, 8)
+    press(page, "ArrowRight")
+    assert texts(page, ".tree b") == ["Bob", "He", "him"]
+    assert mentions(page, ".selected") == [3, 4, 8]
+    press(page, "Escape")
+    assert texts(page, ".tree b") == ["Ann", "her", "Ann", "she"]
+    assert mentions(page, ".selected") == []
+
+
+def test_the_url_holds_the_place_through_a_reload_and_back(show, story):
+    page = show(record(Oracle(), story))
+    page.locator(".mention", has_text="him").click()
+    page.click("#tabs [value=tree]")
     page.check("#gold")
-    expect(page.locator(".mention sup").first).to_be_visible()
-    expect(page.locator("#shares")).to_be_hidden()
+    press(page, "ArrowLeft")
+    expect(page).to_have_url(re.compile("#step=7&view=tree&mention=8&gold=true$"))
+    page.reload()
+    page.wait_for_selector(READY)
+    expect_step(page, 7)
+    assert texts(page, ".tree [aria-current] b") == ["him"] and page.is_checked("#gold")
+    page.go_back()
+    expect_step(page, 8)
+    assert texts(page, "#tabs [aria-pressed=true]") == ["Costliest"]
+    page.locator("#slider").fill("3")
+    expect(page).to_have_url(re.compile("step=3"))
+    page.goto("about:blank")
+    page.go_back()
+    expect_step(page, 3)
 
 
-def test_the_heat_map_shows_the_selected_merges_shares(show, sample_run, story):
+def test_a_url_that_names_no_place_opens_the_start(show, story):
+    page = show(record(Oracle(), story), at="step=99&view=x&mention=-1&side=1&action=0&token=1e9")
+    expect_step(page, 0)
+    assert texts(page, "#tabs [aria-pressed=true]") == ["Costliest"]
+
+
+def test_figures_are_the_terminals(show, story, capsys):
+    played = record(RandomPolicy(), story)
+    # This reward shows as 0.13, not 0.12, if it is first rounded to four decimals.
+    edge = played.steps[0]._replace(rewards=(0.0, 0.00124996))
+    played = replace(played, steps=(edge, *played.steps[1:]))
+    page = show(played)
+    for number in range(1, len(played.steps) + 1):
+        press(page, "ArrowRight")
+        print_actions(played, number)
+        lines = [line.split() for line in capsys.readouterr().out.splitlines()[3:]]
+        cells = texts(page, ".actions td")
+        shown = sorted(zip(cells[::4], cells[2::4], cells[3::4], strict=True))
+        assert shown == [(line[0], *line[-2:]) for line in lines]
+
+
+def test_the_costliest_steps_are_listed_as_in_the_terminal(show, story):
+    played = record(RandomPolicy(), story)
+    page, order = show(played), costliest(played)
+    assert texts(page, "#view .figure:first-child") == list(map(str, order))
+    assert texts(page, "#view .loss") == [f"{100 * played.steps[n - 1].cost:.2f}" for n in order]
+    page.locator("#view .item").nth(1).click()
+    expect_step(page, order[1])
+
+
+def test_the_heat_map_has_the_shares_of_each_merge_with_labels(show, sample_run, story):
     played = record(load_policy(sample_run), story)
-    page = show(view(played).html)
-    page.keyboard.press("End")
+    page = show(played, at=f"step={len(played.steps)}")
+
+    def words(mention):
+        return story.text(played.mentions[mention])
+
     for action, shares in enumerate(played.steps[-1].shares, start=1):
-        page.locator("#actions tbody tr").nth(action).click()
-        cells = page.locator("#heat td").all_text_contents()
-        shown = [float(cell.replace("\N{MINUS SIGN}", "-")) for cell in cells]
-        assert shown == pytest.approx([v for row in shares.values for v in row], abs=0.006)
+        page.click(f".actions [data-key='{action}']")
+        assert texts(page, ".heat thead b") == list(map(words, shares.rows))
+        for j, column in zip(shares.columns, zip(*shares.values, strict=True), strict=True):
+            row = texts(page, f".heat [data-key='{j}'] :is(b, td)")
+            assert row == [words(j), *(f"{share:+.2f}" for share in column)]
+        largest = max(abs(share) for share, _, _ in shares.pairs())
+        assert texts(page, ".scale") == [f"-{largest:.2f}+{largest:.2f}"]
+
+
+@pytest.mark.parametrize("sides", [1, 2])
+def test_a_costly_pass_has_its_reason_in_sight_on_a_low_screen(show, explained, sides):
+    step = explained.steps[54]
+    assert step.action == 0 < step.best_action and len(step.links) == 32
+    page = show(*[explained] * sides, at="step=55-55")
+    expect(page.locator("#A .shares h2")).to_contain_text(f"action {step.best_action}'s")
+    page.locator("#A .offers .scrolls").evaluate("e => e.scrollTop = e.scrollHeight")
+    for part in (".heat td", ".scale", ".sum", ".chosen", "tr:has(.note:text('best'))", ".anaphor"):
+        expect_in_sight(page, f"#A {part}")
+
+
+@pytest.mark.parametrize("sides", [1, 2])
+@pytest.mark.parametrize("width", [390, 768])
+def test_candidates_are_readable_on_a_narrow_screen(show, page, explained, width, sides):
+    page.set_viewport_size({"width": width, "height": 800})
+    show(*[explained] * sides, at="step=80-80")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.locator(".merge").first.bounding_box()["width"] > 130
+
+
+def test_the_gold_view_blames_the_mention_that_came_in_wrongly(show):
+    document = parse_brackets("[Al]1 [Bo]2 [he]2 [his]2 it [Cy]3 [him]1")
+    spans = [(i, i + 1) for i in range(7)]
+
+    class Scripted(StringMatch):
+        def action_scores(self, state):
+            return [0.5, *(float((i, j) in {(2, 0), (3, 2), (5, 4)}) for i, j, _ in state.links)]
+
+    page = show(record(Scripted(), document, mentions=lambda _: spans), at="step=5")
+    expect(page.locator("#gold-legend")).to_be_hidden()
+    assert not any(texts(page, ".mention sup"))
+    page.check("#gold")
+    expect(page.locator("#gold-legend")).to_be_visible()
+    assert texts(page, ".mention sup") == ["g1", "g2", "g2", "g2", "", "g3", "g1"]
+    assert mentions(page, "[data-fault=wrong]") == [2, 5]  # and not Al, who is outnumbered
+    assert mentions(page, "[data-fault=spurious]") == [4]
+    assert mentions(page, "[data-fault=missed]") == []
+    press(page, "ArrowRight")
+    assert mentions(page, "[data-fault=missed]") == [6]
+
+
+@pytest.mark.parametrize(
+    ("text", "detector", "said"),
+    [
+        ("Then [Ann Lee]1 lost [it]2", None, "gold mentions"),
+        ("Then Ann Lee lost it", RuleDetector(), "mentions found by rules"),
+        ("[Then]1 Ann Lee lost [it]2", RuleDetector(), "by rules (1 spurious, 1 missed)"),
+        ("Then Ann Lee lost it", lambda _: [(0, 1)], "predicted mentions"),
+        ("Then Ann Lee lost it", lambda _: [], "no mentions"),
+    ],
+)
+def test_the_page_says_where_its_mentions_and_gold_are_from(show, text, detector, said):
+    played = record(StringMatch(), parse_brackets(text), mentions=detector)
+    page = show(played, at="view=tree")
+    press(page, "End")
+    assert page.inner_text(".setting").endswith(said)
+    assert page.locator(".mention").count() == len(played.mentions)
+    assert page.is_visible("#no-gold") != played.has_gold
+    assert bool(page.locator(".needs-gold:visible").count()) == played.has_gold
+
+
+def test_a_step_in_a_long_text_changes_only_a_few_mentions(show, long_episode):
+    page = show(long_episode, at="step=1000")
+    expect_in_sight(page, ".mention.anaphor")
+    assert mentions(page, ".anaphor") == [1000] and page.locator(".mention").count() < 300
+    changed = page.evaluate("""() => {
+      const observer = new MutationObserver(() => {});
+      const all = { subtree: true, attributes: true, childList: true };
+      for (const part of document.querySelectorAll(".text, #curve")) observer.observe(part, all);
+      document.getElementById("forward").click();
+      const touched = observer.takeRecords().map((record) => record.target);
+      return new Set(touched.map((e) => e.closest(".mention") ?? e)).size;
+    }""")
+    assert changed == 4  # the last link's two ends, and the new one's
+    page.locator(".text").evaluate("e => e.scrollTop = 0")
+    expect(page.locator("[data-mention='3'] sub")).to_have_text("1")
+    press(page, "Home")
+    expect(page.locator("[data-mention='3'] sub")).to_have_text("")
+
+
+def test_the_anaphor_stays_in_sight_when_the_window_changes(show, long_episode):
+    page = show(long_episode, at="step=300")
+    for width in (390, 1100):
+        page.set_viewport_size({"width": width, "height": 800})
+        expect_in_sight(page, ".mention.anaphor")
+
+
+def test_the_charts_marks_do_not_overlap_and_count_every_harmful_merge(show, long_episode):
+    page = show(long_episode)
+    marks = page.locator("#curve rect")
+    boxes = marks.evaluate_all("all => all.map(e => e.getBoundingClientRect().toJSON())")
+    assert all(one["right"] <= other["left"] for one, other in pairwise(boxes))
+    titles = [list(map(int, re.findall(r"\d+", title))) for title in marks.all_text_contents()]
+    assert sum(count for count, _ in titles) == sum(s.harmful for s in long_episode.steps) > 100
+    marks.last.click()
+    expect_step(page, titles[-1][1])
+
+
+def test_the_overview_leads_to_an_entity_at_a_place_in_the_text(show, long_episode):
+    page = show(long_episode, at="view=entities")
+    assert texts(page, "#view bdi") == ["name0", "name1", "name2"]
+    page.locator(".strip").nth(1).click()
+    [selected] = mentions(page, "[aria-current]")
+    assert selected % 3 == 1 and abs(selected - 600) < 15
+    expect_in_sight(page, ".mention[aria-current]")
+    page.click("#tabs [value=tree]")
+    assert page.locator(".tree .item").count() == 30 == page.locator(".tree g").count() + 1
+
+
+def test_a_search_finds_words_and_mentions_anywhere(show, long_episode):
+    page = show(long_episode)
+    press(page, "/")
+    for query, count in [("THING11", 1), ("hing119", 11), ("saw  thing7.", 1), ("(", 0)]:
+        page.fill("#find", query)
+        assert texts(page, "#summary") == [f"{count} found."]
+    page.fill("#find", "thing900")
+    press(page, "Enter")
+    expect_in_sight(page, "[data-mention='900']")
+    assert page.evaluate("[...CSS.highlights.get('found')].map(String)") == ["thing900"]
+    page.fill("#find", "name2")
+    page.click("#view [data-key=more]")
+    press(page, "Enter")
+    expect_step(page, 152)  # of the 51st
+
+
+def test_the_keyboard_reaches_every_panel(show, explained):
+    page = show(explained, at="step=55")
+    page.focus("#find")
+    press(page, "Tab", "ArrowUp", "ArrowUp", "Enter")
+    expect_step(page, 53)
+    press(page, "Tab", "ArrowDown", "Enter")
+    action = texts(page, ".actions tbody td")[0]
+    expect(page.locator(".shares h2")).to_contain_text(f"action {action}'s")
+    press(page, "ArrowRight")
+    expect(page.locator(".actions :focus")).to_have_count(1)
+    press(page, "Tab")
+    expect(page.locator(".heat :focus")).to_have_count(1)
+    press(page, *["Tab"] * 5, "ArrowDown", " ")
+    expect_step(page, costliest(explained)[1])
+    expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_right_to_left_text_runs_from_the_right_though_a_latin_word_starts_it(show):
+    page = show(record(StringMatch(), parse_brackets("OK [דנה]1 ראתה את [משה]2 בחצר")))
+    first, second = (mention.bounding_box()["x"] for mention in page.locator(".mention").all())
+    panel = page.locator(".text").bounding_box()
+    assert first > second > panel["x"] + panel["width"] / 2
+
+
+def test_the_colours_follow_the_systems_theme(show, story):
+    page = show(record(Oracle(), story), at="step=9")
+
+    def brightness(selector, name):
+        colour = page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{name}")
+        return sum(map(int, re.findall(r"\d+", colour))) / 3
+
+    for theme, sign in (("light", 1), ("dark", -1)):
+        page.emulate_media(color_scheme=theme)
+        for selector in ("body", "section", ".merged", ".chip"):
+            gap = brightness(selector, "backgroundColor") - brightness(selector, "color")
+            assert sign * gap > 140
+
+
+def test_two_episodes_jump_to_where_they_part(show):
+    document = parse_brackets("[Al]1 [Al]1 [he]1 [Bo]2 [he]2")
+    page = show(record(StringMatch(), document), record(Oracle(), document))
+    assert texts(page, "#view .cut") == ["he + Al", "he + he", "he + Bo"]
+    assert texts(page, "#view .side") == ["B", "A", "B"]
+    for number in (2, 4, 2):
+        page.click("#next-parting")
+        expect_step(page, number)
+    assert [texts(page, f"#{side} .chosen td")[0] for side in "AB"] == ["0", "1"]
+    page.locator("#B .mention", has_text="Bo").click()
+    page.reload()
+    page.wait_for_selector(READY)
+    assert texts(page, ".mention[aria-current]") == ["Bo", "Bo"]
+
+
+def test_two_episodes_keep_pace_by_the_anaphor_though_their_mentions_differ(show, story):
+    fewer = record(Oracle(), story, mentions=lambda _: story.mentions[3:])
+    page = show(record(Oracle(), story), fewer)
+    page.locator("#slider").fill("8")
+    assert [heading[:6] for heading in texts(page, ".offers h2")] == ["Step 8", "Step 5"]
+    assert texts(page, ".mention.anaphor") == ["him2", "him1"]
+
+
+def test_two_that_agree_have_nowhere_to_jump(show, story):
+    page = show(*[record(Oracle(), story)] * 2)
+    assert page.is_disabled("#next-parting")
+    assert texts(page, "#summary") == ["They make the same merges."]
+
+
+def test_a_document_without_words_opens(show):
+    page = show(record(StringMatch(), Document("empty", [])), at="find=a&view=search")
+    assert texts(page, "#summary") == ["0 found."]
 
 
 def test_markup_stays_text_and_crossing_mentions_keep_the_words(show):
     tokens = ["</script><img src=x onerror=alert(1)>", "<!--", "{{x}}", "&amp;", "\x00"]
     document = Document("<h2>", tokens, clusters=[[(0, 2), (1, 3)], [(3, 5)]])
-    page = show(view(record(ClarkManning(), document)).html)
-    page.keyboard.press("End")
-    assert page.locator("img").count() == 0 and page.inner_text("h1") == "<h2>"
-    page.locator("#text sub, #text sup").evaluate_all("all => all.forEach(e => e.remove())")
-    assert page.text_content("#text") == " ".join([*tokens[:-1], r"\x00"])
-    assert page.locator("[data-mention='1']").all_text_contents() == ["<!--", "{{x}}"]
+    page = show(replace(record(ClarkManning(), document), policy="<img>"), at="find=<img")
+    press(page, "End")
+    for tab in page.locator("#tabs button").all():
+        tab.click()
+        assert page.locator("img").count() == 0 and page.inner_text("h1") == "<h2>"
+    page.locator(".text :is(sub, sup)").evaluate_all("all => all.forEach(e => e.remove())")
+    assert page.text_content(".text") == " ".join([*tokens[:-1], r"\x00"])
+    assert texts(page, "[data-mention='1']") == ["<!--", "{{x}}"]
 
 
-@pytest.mark.parametrize("spans", [[], [(0, 1)], [(0, 1), (2, 3)]])
-def test_a_document_without_gold_shows_no_reward(show, spans):
-    played = record(StringMatch(), parse_brackets("a b a"), mentions=lambda _: spans)
-    page = show(view(played).html)
-    page.keyboard.press("End")
-    assert page.locator(".mention").count() == len(spans)
-    assert page.locator(".needs-gold:visible").count() == 0
+def test_a_mention_may_cross_from_one_passage_to_the_next(show):
+    document = Document("one sentence", ["a"] * 400, clusters=[[(0, 1), (358, 362)]])
+    page = show(record(Oracle(), document), at="step=1")
+    assert texts(page, "[data-mention='1']") == ["a a", "a a1"]
 
 
-def test_a_notebook_gets_the_same_page_in_a_frame(show, story):
-    frame = show("<!doctype html>" + view(record(Oracle(), story))._repr_html_()).frame_locator(
-        "iframe"
-    )
-    frame.locator("#forward").click()
-    expect(frame.locator("#position")).to_have_text("step 1 of 9")
+def test_a_notebook_gets_the_same_page_in_a_frame(page, story, tmp_path):
+    path = tmp_path / "notebook.html"
+    path.write_text("<!doctype html>" + view(record(Oracle(), story))._repr_html_(), "utf-8")
+    page.goto(path.as_uri())
+    frame = page.frame_locator("iframe")
+    frame.locator(".mention", has_text="him").click()
+    expect(frame.locator("#position")).to_have_text("step 8 of 9")
 
 
-def test_a_page_of_500_mentions_stays_under_5_megabytes():
+def test_a_page_of_500_mentions_with_heat_maps_stays_under_2_megabytes():
     clusters = [[(i, i + 1) for i in range(first, 500, 9)] for first in range(9)]
     document = Document("long", [f"name{i % 9}" for i in range(500)], clusters=clusters)
 
@@ -132,4 +451,4 @@ def test_a_page_of_500_mentions_stays_under_5_megabytes():
 
     played = record(Joiner(agenda="easy-first", max_candidates=32), document)
     assert max(map(len, played.clusters)) > 50
-    assert len(view(played).html.encode()) < 5_000_000
+    assert len(view(played).html.encode()) < 2_000_000

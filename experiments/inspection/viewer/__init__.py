@@ -1,1 +1,1 @@
-"""The replay page: `page.py` packs a trajectory, and the scripts beside it draw it."""
+"""The replay page. `page.py` assembles it, and in the browser it starts at `main.js`."""

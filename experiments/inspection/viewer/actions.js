@@ -1,70 +1,91 @@
-// One step's actions, and the heat map of the selected one.
-function drawActions(position, selected, select) {
-  const step = data.steps[position - 1];
-  byId("actions").replaceChildren();
-  byId("heading").textContent = step ? `Step ${position}` : "Every mention starts alone";
-  if (!step) return;
-  const verdict = step.harmful ? "▼ harmful merge" : step.best !== step.action ? "missed reward" : "";
-  byId("heading").append(html("span", { class: "loss" }, verdict));
-  byId("heading").append(html("small", {}, "Click an action to see it in the text."));
+// One step's actions, with the chosen and the best one on top.
+import { hasGold } from "data.js";
+import { html, whenChanged } from "elements.js";
+import { linkOf } from "episode.js";
+import { clusterLabel } from "labels.js";
+import { item, update } from "lists.js";
+import { actionIn, stepIn, toAction } from "moves.js";
+import { move } from "place.js";
 
-  const named = (mention) => {
-    const cluster = clusterAt(mention, position - 1);
-    const chip = html("span", { class: "chip", style: `--fill:${fillOf(cluster.label)}` }, cluster.label);
-    return cluster.label ? [chip, describe(cluster)] : [describe(cluster)];
-  };
-  const rows = step.probabilities.map((probability, action) => {
-    const [anaphor, antecedent] = linkOf(step, action);
-    const chosen = action === step.action;
-    const notes = chosen ? [step.forced ? "forced" : "chosen"] : [];
-    if (data.gold && action === step.best) notes.push("best");
-    const merge = html("td", {}, ...(action ? [...named(anaphor), " + ", ...named(antecedent)] : ["pass"]));
-    merge.title = merge.textContent;
-    const reward = step.rewards[action];
-    return html(
-      "tr",
-      {
-        class: `${chosen ? "chosen" : ""} ${action === selected ? "selected" : ""}`,
-        onclick: () => select(action),
-      },
-      html("td", {}, action),
-      merge,
-      html("td", {}, notes.join(", ")),
-      html("td", { class: "number bar", style: `--share:${100 * probability}%` }, probability.toFixed(3)),
-      html("td", { class: `number needs-gold ${reward < 0 ? "loss" : ""}` }, signed(reward)),
-    );
+export function actionsPanel(episode, section) {
+  const [heading, table] = [section.querySelector("h2"), section.querySelector("table")];
+  const fill = whenChanged((step) => {
+    heading.replaceChildren(...(step ? headingOf(episode, step) : ["Every mention starts alone"]));
+    table.replaceChildren(...(step ? tableOf(episode, step) : []));
   });
-  const heading = (title, width, kind = "") => html("th", { class: kind, style: `width:${width}` }, title);
-  const headings = [
-    heading("", "30px"),
-    heading("action", "auto"),
-    heading("", "108px"),
-    heading("probability", "84px", "number"),
-    heading("reward", "64px", "number needs-gold"),
-  ];
-  byId("actions").append(html("thead", {}, html("tr", {}, ...headings)), html("tbody", {}, ...rows));
+  return () => {
+    const step = stepIn(episode);
+    update(table, step && actionIn(episode), () => fill(step));
+  };
 }
 
-function drawShares(position, selected) {
-  const step = data.steps[position - 1];
-  const shares = step?.shares?.[selected - 1];
-  byId("shares").hidden = !shares;
-  if (!shares) return;
-  const [rows, columns, values, otherPairs, clusterFeatures] = shares;
-  const all = values.flat();
-  const [largest, scale] = [Math.max(...all), Math.max(0.01, ...all.map(Math.abs))];
-  const heading = (i) => html("th", { title: wordsOf(i), onclick: () => revealMention(i) }, wordsOf(i));
-  const cell = (value) => {
-    const colour = `rgb(${value < 0 ? "230 120 40" : "70 140 225"} / ${(0.75 * Math.abs(value)) / scale})`;
-    const style = `background:${colour}`;
-    return html("td", { style, class: value === largest ? "largest" : "" }, signed(value));
-  };
-  byId("heat").replaceChildren(
-    html("tr", {}, html("th", {}), ...columns.map(heading)),
-    ...rows.map((i, row) => html("tr", {}, heading(i), ...values[row].map(cell))),
+// Most agendas offer one anaphor a step. The heading then names it, which leaves the rows room.
+const hasOneAnaphor = ({ links }) => links.every(([anaphor]) => anaphor === links[0][0]);
+
+function headingOf(episode, step) {
+  const verdict = step.harmful
+    ? "▼ harmful merge"
+    : step.best !== step.action
+      ? "missed reward"
+      : "";
+  const anaphor = hasOneAnaphor(step)
+    ? clusterLabel(episode, linkOf(step)[0], step.number - 1)
+    : [];
+  return [
+    `Step ${step.number} `,
+    html("span", { class: "loss" }, verdict),
+    anaphor.length ? " · " : "",
+    ...anaphor,
+  ];
+}
+
+function tableOf(episode, step) {
+  const pinned = new Set([step.action, step.best]);
+  const others = [...step.scores.keys()].filter((action) => !pinned.has(action));
+  const rows = (actions) => [...actions].map((action) => rowOf(episode, step, action));
+  const titles = html(
+    "tr",
+    {},
+    html("th", { class: "number", "aria-label": "action" }),
+    html("th", {}, hasOneAnaphor(step) ? "merge with" : "merge"),
+    html("th", { class: "figure" }, "probability"),
+    html("th", { class: "figure needs-gold" }, "reward"),
   );
-  const score = (action) => (step.scores[action] === null ? "−∞" : signed(step.scores[action]));
-  byId("sum").textContent =
-    `These pairs ${signed(all.reduce((a, b) => a + b))}, other pairs ${signed(otherPairs)}, ` +
-    `cluster features ${signed(clusterFeatures)}: score ${score(selected)}. Pass scores ${score(0)}.`;
+  return [html("thead", {}, titles, ...rows(pinned)), html("tbody", {}, ...rows(others))];
+}
+
+function rowOf(episode, step, action) {
+  const [chosen, probability, reward] = [
+    action === step.action,
+    step.probabilities[action],
+    step.rewards[action],
+  ];
+  const notes = [
+    chosen && (step.forced ? "forced" : "chosen"),
+    hasGold && action === step.best && "best",
+  ];
+  const merge = html(
+    "div",
+    { class: "merge" },
+    ...notes.filter(Boolean).map(note),
+    ...mergeOf(episode, step, action),
+  );
+  return item(
+    "tr",
+    action,
+    { class: chosen ? "chosen" : "", onclick: () => move(toAction(episode, action)) },
+    html("td", {}, action),
+    html("td", {}, merge),
+    html("td", { class: "figure bar", style: `--share:${100 * probability}%` }, probability),
+    html("td", { class: `figure needs-gold ${reward < 0 ? "loss" : ""}` }, reward),
+  );
+}
+
+const note = (text) => html("span", { class: "note" }, text);
+
+function mergeOf(episode, step, action) {
+  if (!action) return ["pass"];
+  const [anaphor, antecedent] = linkOf(step, action);
+  const label = (mention) => clusterLabel(episode, mention, step.number - 1);
+  return hasOneAnaphor(step) ? label(antecedent) : [...label(anaphor), " + ", ...label(antecedent)];
 }

@@ -1,66 +1,67 @@
-// Moving through the episode.
+// The bar at the top, and the keys that work anywhere.
+import { byId } from "elements.js";
+import { episodes } from "episode.js";
+import { toPosition, toSteps } from "moves.js";
+import { nextParting } from "partings.js";
+import { jump, move, place } from "place.js";
+
 const STEP_MILLISECONDS = 450;
-let position = 0;
+const last = episodes[0].steps.length;
+const go = (number) => move(toPosition(number));
+const back = () => go(place.step[0] - 1);
+const forward = () => go(place.step[0] + 1);
 let timer = null;
 
-function draw(selected, mention) {
-  const step = data.steps[position - 1];
-  const link = step ? linkOf(step, selected).slice(0, selected ? 2 : 1) : [];
-  drawText(position, link);
-  drawActions(position, selected, (action) => {
-    draw(action);
-    revealMention(linkOf(step, action)[action ? 1 : 0]);
-  });
-  drawShares(position, selected);
-  if (data.gold) drawCurve(position, go);
-  if (data.mentions.length) drawTree(position, mention ?? link[0] ?? 0, go);
-  return link;
-}
-
-function go(target, mention) {
-  position = Math.max(0, Math.min(data.steps.length, target));
-  byId("slider").value = position;
-  byId("position").textContent = `step ${position} of ${data.steps.length}`;
-  const [anaphor] = draw(data.steps[position - 1]?.action ?? 0, mention);
-  if (anaphor !== undefined) revealMention(mention ?? anaphor);
-  if (timer && position === data.steps.length) togglePlay();
-}
-
 function togglePlay() {
-  if (!timer && position === data.steps.length) go(0);
-  timer = timer ? clearInterval(timer) : setInterval(() => go(position + 1), STEP_MILLISECONDS);
+  if (!timer && place.step[0] === last) go(0);
+  timer = timer ? clearInterval(timer) : setInterval(forward, STEP_MILLISECONDS);
   byId("play").textContent = timer ? "Pause" : "Play";
 }
 
-// Each click goes to the next costliest step.
-function goToCostliest() {
-  const cost = ({ rewards, best, action }) => rewards[best] - rewards[action];
-  const costly = data.steps.map((step, index) => [cost(step), index + 1]).filter(([c]) => c > 0);
-  const order = costly.sort((a, b) => b[0] - a[0]).map(([, number]) => number);
-  if (order.length) go(order[costlyClicks++ % order.length]);
+export function drawControls() {
+  const [step] = place.step;
+  byId("slider").value = step;
+  byId("position").textContent = `step ${step} of ${last}`;
+  byId("gold").checked = place.gold;
+  byId("gold-legend").hidden = !place.gold;
+  if (byId("find").value !== place.find) byId("find").value = place.find;
+  if (timer && step === last) togglePlay();
 }
-let costlyClicks = 0;
 
-byId("slider").max = data.steps.length;
-byId("slider").oninput = (event) => go(Number(event.target.value));
-byId("back").onclick = () => go(position - 1);
-byId("forward").onclick = () => go(position + 1);
+byId("slider").max = last;
+byId("position").style.minWidth = `${7 + 2 * String(last).length}ch`;
+byId("slider").oninput = ({ target }) => go(Number(target.value));
+byId("back").onclick = back;
+byId("forward").onclick = forward;
 byId("play").onclick = togglePlay;
-byId("costliest").onclick = goToCostliest;
-byId("gold").onchange = (event) => document.body.classList.toggle("show-gold", event.target.checked);
-byId("text").onclick = (event) => {
-  const piece = event.target.closest(".mention");
-  if (piece) go(stepOf(Number(piece.dataset.mention)) || position, Number(piece.dataset.mention));
+byId("gold").onchange = ({ target }) => move({ gold: target.checked });
+byId("next-parting").disabled = !nextParting();
+byId("next-parting").onclick = () => jump(toSteps(nextParting()));
+byId("find").oninput = ({ target }) => move({ find: target.value, view: "search" });
+byId("find").onkeydown = ({ key, isComposing }) => {
+  if (key !== "Enter" || isComposing) return;
+  move({ view: "search" });
+  const first = byId("view").querySelector(".item");
+  first?.focus();
+  first?.click();
 };
-addEventListener("resize", () => go(position));
-addEventListener("keydown", (event) => {
-  const moves = { ArrowLeft: position - 1, ArrowRight: position + 1, Home: 0, End: Infinity };
-  if (event.altKey || event.ctrlKey || event.metaKey) return;
-  if (event.key in moves) go(moves[event.key]);
-  else if (event.key === " " && !event.target.matches("button, #gold")) togglePlay();
-  else return;
-  event.preventDefault();
-});
 
-buildText();
-go(0);
+const KEYS = {
+  ArrowLeft: back,
+  ArrowRight: forward,
+  Home: () => go(0),
+  End: () => go(last),
+  Escape: () => move({ mention: null }),
+  "/": () => byId("find").select(),
+  " ": togglePlay,
+};
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  const taken =
+    event.defaultPrevented ||
+    target === byId("find") ||
+    (key === " " && target.matches("button, #gold"));
+  if (taken || event.altKey || event.ctrlKey || event.metaKey || !KEYS[key]) return;
+  event.preventDefault();
+  KEYS[key]();
+});

@@ -1,47 +1,63 @@
-// The trajectory, and the clusters at any point of it. Position n is the state after step n.
-const data = JSON.parse(document.getElementById("data").textContent);
+// The episodes on the page: one, or two to compare. Steps count from 1, and 0 is the start.
+import { records, tokens } from "data.js";
+import { Forest } from "forest.js";
 
-// Each cluster is a node of the merge forest. It keeps the label of its larger part.
-const leaves = data.mentions.map((_, i) => ({ members: [i], step: 0, label: 0 }));
-{
-  const top = [...leaves];
-  let labels = 0;
-  data.steps.forEach((step, index) => {
-    if (!step.action) return;
-    const parts = step.links[step.action - 1].map((i) => top[i]);
-    parts.sort((a, b) => a.members[0] - b.members[0]);
-    const larger = parts[1].members.length > parts[0].members.length ? parts[1] : parts[0];
-    const members = parts.flatMap((part) => part.members).sort((a, b) => a - b);
-    const node = { parts, members, step: index + 1, label: larger.label || ++labels };
-    for (const part of parts) part.parent = node;
-    for (const i of members) top[i] = node;
-  });
+// The anaphor and antecedent behind an action. A pass has the first merge's anaphor alone.
+export const linkOf = (step, action = step.action) =>
+  action ? step.links[action - 1] : step.links[0].slice(0, 1);
+
+const keyOf = ({ start, end }) => `${start} ${end}`;
+
+class Episode {
+  #bySpan;
+  #ownMerge = [];
+  #anyMerge = [];
+  #turn = [];
+
+  constructor(record, side) {
+    Object.assign(this, record, { side, name: "AB"[side] });
+    this.words = this.mentions.map(({ start, end }) => tokens.slice(start, end).join(" "));
+    this.#bySpan = new Map(this.mentions.map((mention, i) => [keyOf(mention), i]));
+    this.forest = new Forest(this.mentions.length);
+    this.steps.forEach((step, index) => {
+      const link = linkOf(step);
+      step.number = index + 1;
+      this.#turn[link[0]] ??= step.number;
+      if (!step.action) return;
+      this.forest.merge(link, step.number);
+      this.#ownMerge[link[0]] ??= step.number;
+      this.#anyMerge[link[1]] ??= step.number;
+    });
+  }
+
+  step(number) {
+    return this.steps[number - 1];
+  }
+
+  scoreAt(number) {
+    return this.step(number)?.score ?? this.firstScore;
+  }
+
+  // The step that decided on it: its merge as the anaphor, or else its pass. Some have neither.
+  turnOf(mention) {
+    return this.#ownMerge[mention] ?? this.#turn[mention];
+  }
+
+  // The step to show for it. The text's first mention has no turn, but another may join it.
+  stepOf(mention) {
+    return this.turnOf(mention) ?? this.#anyMerge[mention];
+  }
+
+  // The index of the mention with this span, if there is one.
+  mentionAt(span) {
+    return this.#bySpan.get(keyOf(span));
+  }
+
+  // The one of these mentions that starts nearest to a token.
+  nearest(token, among = [...this.mentions.keys()]) {
+    const distance = (mention) => Math.abs(this.mentions[mention].start - token);
+    return among.reduce((a, b) => (distance(b) < distance(a) ? b : a), among[0]);
+  }
 }
 
-function clusterAt(mention, position) {
-  let node = leaves[mention];
-  while (node.parent && node.parent.step <= position) node = node.parent;
-  return node;
-}
-
-const linkOf = (step, action) => step.links[Math.max(action - 1, 0)];
-const wordsOf = (mention) => data.tokens.slice(...data.mentions[mention]).join(" ");
-const scoreAt = (position) => (position ? data.steps[position - 1].score : data.firstScore);
-
-// The merge in which it was the anaphor, or else its first merge, or else its pass.
-function stepOf(mention) {
-  const own = (step) => linkOf(step, step.action)[0] === mention;
-  const merged = data.steps.findIndex((step) => step.action && own(step)) + 1;
-  return merged || leaves[mention].parent?.step || data.steps.findIndex(own) + 1;
-}
-
-function commonest(values) {
-  const counts = new Map();
-  for (const value of values) counts.set(value, (counts.get(value) || 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1]).map(([value]) => value);
-}
-
-function describe(cluster) {
-  const size = cluster.members.length > 1 ? ` (${cluster.members.length})` : "";
-  return commonest(cluster.members.map(wordsOf)).slice(0, 3).join(", ") + size;
-}
+export const episodes = records.map((record, side) => new Episode(record, side));

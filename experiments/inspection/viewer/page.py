@@ -1,18 +1,22 @@
-"""A trajectory as one self-contained HTML page."""
+"""A trajectory, or two side by side, as one self-contained HTML page."""
 
-from collections.abc import Iterable
+from base64 import b64encode
 from dataclasses import dataclass, field
 from html import escape
-from math import isfinite
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from clustercoref.envs import Decision, Shares, Trajectory
+from clustercoref.envs import Trajectory
+from clustercoref.errors import InputError
+from clustercoref.experiments.inspection.contrast import check_same_document
+from clustercoref.experiments.inspection.viewer.captions import caption
+from clustercoref.experiments.inspection.viewer.packing import packed
 from clustercoref.experiments.inspection.wording import reward_title
 from clustercoref.files import PathLike, write_text
 from clustercoref.terminal import printable
+
+_FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -29,49 +33,32 @@ class Page:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
 
 
-def view(trajectory: Trajectory) -> Page:
-    """The replay page. A notebook shows it, and `save` writes it."""
-    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    document = trajectory.document
-    entity_of = {span: i for i, cluster in enumerate(document.clusters, 1) for span in cluster}
-    data = {
-        "tokens": list(map(printable, document.tokens)),
-        "sentences": document.sentences,
-        "mentions": trajectory.mentions,
-        "gold": [entity_of.get(span) for span in trajectory.mentions] if entity_of else None,
-        "firstScore": round(100 * trajectory.first_score, 2),
-        "steps": list(map(_step, trajectory.steps)),
-    }
+def view(trajectory: Trajectory, other: Trajectory | None = None) -> Page:
+    """The replay page. A notebook shows it, and `save` writes it.
+
+    Args:
+        trajectory: The episode to replay.
+        other: A second episode on the same document, which the page shows beside the first.
+    """
+    trajectories, metric = [trajectory], reward_title(trajectory)
+    if other:
+        check_same_document(trajectory, other)
+        if other.has_gold and reward_title(other) != metric:
+            raise InputError(f"one has rewards in {metric}, and the other in {reward_title(other)}")
+        trajectories.append(other)
+    templates = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     html = templates.get_template("page.html").render(
-        title=printable(document.id),
-        policy=printable(f"{trajectory.policy}, {trajectory.agenda}"),
-        metric=printable(reward_title(trajectory)),
-        data=data,
+        title=printable(trajectory.document.id),
+        metric=printable(metric),
+        has_gold=trajectory.has_gold,
+        captions=list(map(caption, trajectories)),
+        data=packed(trajectories),
+        import_map={"imports": {path.name: _url(path) for path in sorted(_FOLDER.glob("*.js"))}},
     )
     return Page(html)
 
 
-def _step(step: Decision) -> dict[str, Any]:
-    return {
-        "links": step.links,
-        "action": step.action,
-        "best": step.best_action,
-        "harmful": step.harmful,
-        "forced": step.forced,
-        "scores": _rounded(step.scores),
-        "probabilities": _rounded(step.probabilities),
-        "rewards": _rounded(100 * reward for reward in step.rewards),
-        "score": round(100 * step.score, 2),
-        "shares": step.shares and list(map(_shares, step.shares)),
-    }
-
-
-def _shares(shares: Shares) -> list[Any]:
-    values = [_rounded(row, digits=2) for row in shares.values]
-    rest = _rounded([shares.other_pairs, shares.cluster_features], digits=2)
-    return [shares.rows, shares.columns, values, *rest]
-
-
-def _rounded(values: Iterable[float], digits: int = 4) -> list[float | None]:
-    return [round(value, digits) if isfinite(value) else None for value in values]
+def _url(script: Path) -> str:
+    """With these in an import map, the scripts are modules though the page is one file."""
+    return f"data:text/javascript;base64,{b64encode(script.read_bytes()).decode()}"

@@ -1,0 +1,93 @@
+"""Trajectories as the data that `data.js` unpacks. Figures travel as the text to show."""
+
+import json
+import unicodedata
+import zlib
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from clustercoref.document import Document
+from clustercoref.envs import Decision, Shares, Trajectory
+from clustercoref.experiments.inspection import figures
+from clustercoref.experiments.inspection.steps import costliest
+from clustercoref.terminal import printable
+from clustercoref.traits.words import PRONOUNS, fold
+
+_PASSAGE = 120  # tokens; the page draws only the passages that are in sight
+
+
+def packed(trajectories: Sequence[Trajectory]) -> dict[str, Any]:
+    document = trajectories[0].document
+    return {
+        "tokens": list(map(printable, document.tokens)),
+        "sentenceStarts": [sentence.start for sentence in document.sentences],
+        "passages": list(_passages(document)),
+        "hasGold": trajectories[0].has_gold,
+        "episodes": list(map(_episode, trajectories)),
+    }
+
+
+def _passages(document: Document) -> Iterator[dict[str, Any]]:
+    """They end where a sentence does, unless it is very long."""
+    ends, start = {sentence.end for sentence in document.sentences}, 0
+    for end in range(1, len(document.tokens) + 1):
+        full = end - start >= (_PASSAGE if end in ends else 3 * _PASSAGE)
+        if full or end == len(document.tokens):
+            yield {"start": start, "end": end, "direction": _direction(document.tokens[start:end])}
+            start = end
+
+
+def _direction(tokens: Sequence[str]) -> str:
+    """That of most letters: a browser would go by the first, which may be a foreign name's."""
+    kinds = Counter(map(unicodedata.bidirectional, "".join(tokens)))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+
+
+def _episode(trajectory: Trajectory) -> dict[str, Any]:
+    document = trajectory.document
+    gold = {span: (n, c[0] == span) for n, c in enumerate(document.clusters, 1) for span in c}
+    mentions = []
+    for span in trajectory.mentions:
+        entity, first = gold.get(span, (None, True))
+        pronoun = fold(document.text(span)) in PRONOUNS
+        mentions.append({**span._asdict(), "entity": entity, "first": first, "pronoun": pronoun})
+    return {
+        "firstScore": figures.points(trajectory.first_score),
+        "costliest": costliest(trajectory),
+        "mentions": _columns(mentions),
+        "steps": _columns([_step(step, trajectory) for step in trajectory.steps]),
+    }
+
+
+def _step(step: Decision, trajectory: Trajectory) -> dict[str, Any]:
+    return {
+        "links": step.links,
+        "action": step.action,
+        "best": step.best_action,
+        "harmful": step.harmful,
+        "forced": step.forced,
+        "scores": list(map(figures.score, step.scores)),
+        "probabilities": list(map(figures.probability, step.probabilities)),
+        "rewards": [figures.reward(reward, trajectory) for reward in step.rewards],
+        "cost": figures.reward(step.cost, trajectory).removeprefix("+"),
+        "score": figures.points(step.score),
+        "shares": step.shares and list(map(_shares, step.shares)),
+    }
+
+
+def _shares(shares: Shares) -> list[Any]:
+    values = [list(map(figures.share, row)) for row in shares.values]
+    sums = (sum(map(sum, shares.values)), shares.other_pairs, shares.cluster_features)
+    return [shares.rows, shares.columns, values, *map(figures.share, sums)]
+
+
+def _columns(rows: Sequence[dict[str, Any]]) -> dict[str, str]:
+    """Each column is compressed by itself, since like values compress best together."""
+
+    def compressed(key: str) -> str:
+        text = json.dumps([row[key] for row in rows], separators=(",", ":"))
+        return b64encode(zlib.compress(text.encode())).decode()
+
+    return {key: compressed(key) for key in (rows[0] if rows else ())}

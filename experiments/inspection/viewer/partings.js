@@ -1,0 +1,56 @@
+// Where two episodes part: each merge whose two mentions the other episode never joins.
+import { html } from "elements.js";
+import { episodes, linkOf } from "episode.js";
+import { linkLabel } from "labels.js";
+import { paged, row } from "lists.js";
+import { stepsWith, toSteps } from "moves.js";
+import { jump, place } from "place.js";
+
+function onlyIn(episode) {
+  const other = episodes[1 - episode.side];
+  const isApart = (step) => {
+    const twins = linkOf(step).map((mention) => other.mentionAt(episode.mentions[mention]));
+    return (
+      twins.includes(undefined) || other.forest.rootOf(twins[0]) !== other.forest.rootOf(twins[1])
+    );
+  };
+  const merges = episode.steps.filter((step) => step.action && isApart(step));
+  return merges.map((step) => ({ episode, step, at: stepsWith(episode, step.number) }));
+}
+
+const compare = (one, other) => one[0] - other[0] || one[1] - other[1];
+const all = episodes.length > 1 ? episodes.flatMap(onlyIn).sort((a, b) => compare(a.at, b.at)) : [];
+
+// After the last one comes the first again.
+export const nextParting = () => (all.find(({ at }) => compare(at, place.step) > 0) ?? all[0])?.at;
+
+function rowOf({ episode, step, at }) {
+  return row(
+    `${episode.name} ${step.number}`,
+    () => jump(toSteps(at)),
+    html("span", { class: "figure" }, step.number),
+    html("span", { class: `side ${episode.name}` }, episode.name),
+    html("span", { class: "cut" }, ...linkLabel(episode, linkOf(step))),
+    html(
+      "span",
+      { class: `figure needs-gold ${step.harmful ? "loss" : ""}` },
+      step.rewards[step.action],
+    ),
+  );
+}
+
+export const partings = {
+  inputs: () => [],
+  current() {
+    const here = all.find(({ at }) => compare(at, place.step) === 0);
+    return here && `${here.episode.name} ${here.step.number}`;
+  },
+  content: () => ({
+    summary: [
+      all.length
+        ? `Merges that only one of them makes (${all.length}).`
+        : "They make the same merges.",
+    ],
+    children: paged(all, rowOf),
+  }),
+};
