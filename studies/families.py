@@ -12,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from clustercoref.experiments import sweep
 from clustercoref.metrics import Score
 
 SWEEP, RUNS = Path(__file__).with_suffix(".yaml"), Path("runs/families")
@@ -78,6 +79,7 @@ def report(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    clustercoref("sweep", SWEEP, "--out", RUNS)
+    if failed := [str(run) for run in sweep(SWEEP, RUNS).runs if run.state != "done"]:
+        sys.exit("\n".join(failed))
     for corpus in UNTRAINED:
         report(corpus)

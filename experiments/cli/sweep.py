@@ -1,4 +1,3 @@
-import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,61 +6,51 @@ from clustercoref.errors import InputError
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.console import print_table, say
-from clustercoref.experiments.sweeps.launch import Job, locally, on_slurm
-from clustercoref.experiments.sweeps.plan import plan
-
-_MOST_AT_ONCE = 4  # by default: a LitBank run takes gigabytes of memory
+from clustercoref.experiments.sweeps.outcomes import Sweep
+from clustercoref.experiments.sweeps.slurm import parameter
+from clustercoref.experiments.sweeps.sweeping import MOST_AT_ONCE, shown, sweep
 
 
 def run(argv: Sequence[str]) -> None:
     parser = CommandParser("sweep")
     parser.epilog = "Any config key as a flag, such as --device cuda, holds for every run."
     add = parser.add_argument
-    add("file", type=Path, help="a config file with `variants` and `grid`; it comes first")
+    add("file", type=Path, help="a config file with `variants`, `grid` or `search`; it comes first")
     add(
         "--out", type=Path, metavar="DIR", help="the folder of the runs (default: runs/FILE's name)"
     )
-    add("--jobs", type=int, help=f"runs at once (default: one per core, up to {_MOST_AT_ONCE})")
+    add("--jobs", type=int, help=f"runs at once (default here: one per core, up to {MOST_AT_ONCE})")
     add("--slurm", nargs="*", metavar="KEY=VALUE", help="run on Slurm, as in partition=gpu time=60")
-    add("--dry-run", action="store_true", help="only list the runs, and which are done")
+    add("--dry-run", action="store_true", help="only list the runs and trials, and which are done")
+    add("--allow", action="append", default=[], metavar="CLASS", help="as for evaluate")
     args, flags = parser.parse_known_args(argv)
-    if args.jobs is not None and args.jobs < 1:
-        parser.error("--jobs must be at least 1")
-    if any("=" not in pair for pair in args.slurm or ()):
-        parser.error("--slurm takes KEY=VALUE pairs")
+    overrides = {key: value for key, value, _ in flag_settings(flags)}
+    slurm = None if args.slurm is None else dict(map(parameter, args.slurm))
 
-    parameters = dict(map(_slurm_parameter, args.slurm or ()))
-
-    out = args.out or Path("runs", args.file.stem)
-    configs = plan(args.file, flag_settings(flags))
-    jobs = [Job(name, config, out.resolve()) for name, config in configs.items()]
-    left = [job for job in jobs if not job.done()]
+    result = sweep(
+        args.file,
+        args.out,
+        overrides,
+        jobs=args.jobs,
+        slurm=slurm,
+        dry_run=args.dry_run,
+        allow=args.allow,
+    )
     if args.dry_run:
-        rows = [[job.name, "to do" if job in left else "done"] for job in jobs]
-        print_table(["run", "state"], rows, text_columns=2)
-        return
-
-    say(f"{len(left)} of {len(jobs)} runs to do; their logs are in {out / 'jobs'}")
-    if args.slurm is not None and left:
-        outcomes = on_slurm(left, parameters)
+        _list(result)
+    elif failed := sum(run.state != "done" for run in result.runs):
+        total = len(result.runs)
+        raise InputError(f"{failed} of {total} runs failed; the same command tries them again")
     else:
-        fitting = (os.cpu_count() or 1) // max(job.config.threads or 1 for job in jobs)
-        outcomes = locally(left, args.jobs or min(max(fitting, 1), _MOST_AT_ONCE))
-    failed = 0
-    for number, (job, cause) in enumerate(outcomes, start=1):
-        failed += cause is not None
-        say(f"{number}/{len(left)} {job.name}: {'done' if cause is None else f'failed: {cause}'}")
-    if failed:
-        raise InputError(f"{failed} of {len(jobs)} runs failed; the same command tries them again")
-    say(f"all done; next: clustercoref compare {out}")
+        say(f"all done; next: clustercoref compare {shlex.quote(str(result.folder))}")
 
 
-def _slurm_parameter(pair: str) -> tuple[str, object]:
-    """In the type that submitit wants."""
-    name, _, text = pair.partition("=")
-    key = name.replace("-", "_")
-    if key == "time" and not text.isdecimal():
-        raise InputError(f"--slurm time must be whole minutes, not {text!r}")
-    if key in ("setup", "teardown", "srun_args"):
-        return key, shlex.split(text) if key == "srun_args" else [text]
-    return key, int(text) if text.isdecimal() else {"true": True, "false": False}.get(text, text)
+def _list(result: Sweep) -> None:
+    if result.trials:
+        rows = [
+            [t.name, t.state, shown(t.settings), "" if t.score is None else f"{100 * t.score:.2f}"]
+            for t in result.trials
+        ]
+        print_table(["trial", "state", "settings", "dev CoNLL F1"], rows, text_columns=3)
+        print()
+    print_table(["run", "state"], [[run.name, run.state] for run in result.runs], text_columns=2)

@@ -1,1 +1,1 @@
-"""Many runs from one file: `plan` lists them, and `launch` trains those that are not done."""
+"""Many runs from one file: `plan` reads it, and `sweeping` searches and trains what is not done."""

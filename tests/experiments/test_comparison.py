@@ -3,11 +3,14 @@ import json
 import shutil
 from pathlib import Path
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
+from matplotlib.figure import Figure
 
-from clustercoref import load_corpus, write_documents
+from clustercoref import InputError, load_corpus, write_documents
 from clustercoref.agents import RandomPolicy, resolve
+from clustercoref.experiments import compare
 from clustercoref.experiments.evaluation.comparison.bootstrap import Estimate, resampled_scores
 from clustercoref.metrics.scores import count
 
@@ -107,3 +110,165 @@ def test_seeds_stay_one_system_across_releases_and_their_own_starting_runs(cli, 
     assert "    cluster_size: 32\n" in config.read_text()
     config.write_text(config.read_text().replace("    cluster_size: 32\n", ""))
     assert [row["runs"] for row in table(cli)] == ["2"]
+
+
+@pytest.fixture
+def halves(cli, sample_dev):
+    """The flags of own train and test files, beside two files with no document in common."""
+    write_documents(sample_dev[:3], "one.jsonl")
+    write_documents(sample_dev[3:], "two.jsonl")
+    for split in ("train", "test"):
+        write_documents(load_corpus("sample", split), f"{split}.jsonl")
+    return ["--data.train", "train.jsonl", "--data.test", "test.jsonl"]
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+@pytest.mark.parametrize("own", [True, False])
+def test_runs_with_different_dev_files_are_not_pooled(cli, refusal, halves, split, own):
+    for seed, dev in enumerate(("one.jsonl", "two.jsonl")):
+        rule_run(cli, seed, "StringMatch", *halves * own, "--data.dev", dev, "--seed", seed)
+    assert "different dev data" in refusal("compare", "runs", "--split", split)
+
+
+def test_folds_of_ones_own_files_are_pooled(cli, halves):
+    for train, dev in (("one", "two"), ("two", "one")):
+        files = ["--data.train", f"{train}.jsonl", "--data.dev", f"{dev}.jsonl"]
+        rule_run(cli, dev, "StringMatch", *files)
+    [row] = compare("runs").rows
+    assert row["data"] == f"{Path('one.jsonl').resolve()} and {Path('two.jsonl').resolve()}"
+    assert (row["runs"], row["documents"]) == (2, len(load_corpus("sample", "dev")))
+
+
+def test_the_data_is_named_as_it_was_scored(cli, halves, sample_dev):
+    rule_run(cli, "a", "StringMatch", "--data.dev", "one.jsonl")
+    assert f"F1 on {Path('one.jsonl').resolve()} (3 documents)" in cli("compare", "runs").out
+    assert "F1 on sample test" in cli("compare", "runs", "--split", "test").out
+    write_documents(sample_dev[:2], "one.jsonl")
+    _, out, err = cli("compare", "runs")
+    assert "one.jsonl, changed since training (2 documents)" in out and "has changed" in err
+
+
+def test_each_corpus_and_metric_has_the_figure_of_evaluate(cli, halves):
+    rule_run(cli, "a", "StringMatch")
+    rule_run(cli, "b", "Oracle", *halves, "--data.dev", "one.jsonl")
+    flags = ["--split", "test", "--data", "sample", "--data", "two.jsonl", "--singletons", "drop"]
+    rows = table(cli, *flags, "--metric", "muc,lea", "--metric", "conll")
+    assert [(row["data"], row["metric"]) for row in rows[::2]] == [
+        (data, metric)
+        for data in ("sample test, fold 0", "two.jsonl")
+        for metric in ("muc", "lea", "conll")
+    ]
+    for row, run in zip(rows, "ab" * 6, strict=True):
+        data = ["--data", row["data"].split()[0], "--split", "test", "--singletons", "drop"]
+        figure = json.loads(cli("evaluate", "--model", f"runs/{run}", *data, "--json").out)
+        figure = figure[row["metric"]]
+        assert float(row["f1"]) == pytest.approx(
+            figure if row["metric"] == "conll" else figure["f1"]
+        )
+        assert row["data"] in row["setting"] and "singletons dropped" in row["setting"]
+
+
+def test_a_file_without_an_extension_is_read_in_the_format_given(cli, halves):
+    rule_run(cli, "a")
+    shutil.copy("one.jsonl", "key")
+    plain, named = table(cli, "--data", "key", "--data", "one.jsonl", "--data-format", "jsonl")
+    assert plain["f1"] == named["f1"]
+
+
+def test_on_another_corpus_the_training_data_is_part_of_the_system(cli, refusal, halves):
+    for seed in (0, 1):
+        for train in ("one", "two"):
+            files = ["--data.train", f"{train}.jsonl", "--data.dev", "train.jsonl"]
+            rule_run(cli, f"{train}{seed}", "StringMatch", *files, "--seed", seed)
+    assert "name a corpus with --data" in refusal("compare", "runs")
+    rows = compare("runs", data={"mine": load_corpus("sample", "test")}).rows
+    assert [(Path(row["system"]).name, row["runs"], row["data"]) for row in rows] == [
+        ("one.jsonl", 2, "mine"),
+        ("two.jsonl", 2, "mine"),
+    ]
+    assert "the model trained on 3 of" in cli("compare", "runs", "--data", "sample").err
+
+    shutil.copy("one.jsonl", "two.jsonl")
+    rule_run(cli, "two2", "StringMatch", *files, "--seed", 2)
+    assert "train data changed between" in refusal("compare", "runs", "--data", "test.jsonl")
+
+
+def test_folds_that_meet_on_one_corpus_are_more_runs_of_their_system(cli, corpora):
+    for fold in (0, 1):
+        rule_run(cli, fold, "StringMatch", "--data.name", "litbank", "--data.fold", fold)
+    sample, litbank = compare("runs", data=["sample", "litbank"]).rows
+    assert (sample["runs"], sample["documents"]) == (2, len(load_corpus("sample", "dev")))
+    assert (litbank["data"], litbank["documents"]) == ("litbank dev, fold 0, 1", 20)
+    assert litbank["f1"] == pytest.approx(compare("runs").rows[0]["f1"])
+
+
+def test_python_takes_objects_and_gives_what_the_command_prints(cli, halves):
+    rule_run(cli, "a", "StringMatch", "--label", "match")
+    rule_run(cli, "b", "Oracle", "--label", "oracle")
+    runs = [SimpleNamespace(folder=Path("runs/a")), "runs/b"]
+    result = compare(runs, data=["one.jsonl", Path("two.jsonl")], metrics=["muc", "b3"])
+    assert json.loads(json.dumps(result.rows)) == result.rows
+    assert f"{result}" == repr(result) == result.text("table")
+    flags = ["--data", "one.jsonl", "--data", "two.jsonl", "--metric", "muc,b3"]
+    for format, gap in (("table", "   "), ("markdown", " | "), ("latex", " & ")):
+        out = cli("compare", "runs", *flags, "--format", format).out
+        assert out == result.text(format) + "\n"
+        [line] = [text for text in out.splitlines() if "two.jsonl" in text and "minus" in text]
+        cells = [
+            f"{100 * r['difference']:+.2f} ({100 * r['difference_low']:+.2f} to "
+            f"{100 * r['difference_high']:+.2f})"
+            for r in result.rows[5::2]
+        ]
+        assert "oracle minus match" in line and " ".join(gap.join(cells).split()) in " ".join(
+            line.split()
+        )
+    assert "{llrrr}" in result.text("latex")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"metrics": ["b3", "ceaf"]}, "unknown metric 'ceaf'"),
+        ({"split": "train"}, "unknown split"),
+        ({"baseline": "nobody"}, "unknown system"),
+        ({"data": "probes"}, "measures of its own"),
+        ({"data": [[]]}, "need a name"),
+        ({"data": {"litbank": []}}, "is a named corpus"),
+        ({"data": {"none": []}}, "no gold clusters"),
+        ({"curves": "c.txt"}, "must end in"),
+        ({"runs": [3]}, "a run or a folder, not int"),
+    ],
+)
+def test_bad_arguments_are_named(cli, arguments, message):
+    rule_run(cli, "a")
+    with pytest.raises(InputError, match=message):
+        compare(**{"runs": "runs", **arguments})
+
+
+def test_curves_go_on_dotted_after_a_run_has_stopped(cli, monkeypatch):
+    for seed, scores in enumerate(([0.2, 0.4], [0.4, 0.6, 0.7, 0.8])):
+        rule_run(cli, seed, "StringMatch", "--seed", seed)
+        file = Path(f"runs/{seed}/history.json")
+        [epoch] = json.loads(file.read_text())
+        epochs = [
+            epoch | {"epoch": number, "dev": epoch["dev"] | {"conll": score}}
+            for number, score in enumerate(scores, start=1)
+        ]
+        file.write_text(json.dumps(epochs))
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k)))
+    compare("runs", metrics=["conll", "muc"], curves="c.png")
+    conll, muc = figures[0].axes
+    shared, longer = conll.lines
+    assert list(shared.get_ydata()) == pytest.approx([30, 50])
+    assert list(longer.get_ydata()) == pytest.approx([50, 70, 80])
+    assert longer.get_linestyle() == ":" and "MUC" in muc.get_ylabel()
+
+
+def test_weights_of_training_corpora_set_systems_apart(cli, halves):
+    for seed in (0, 1):
+        mix = ["--data.train", "[sample, test.jsonl]", "--data.weights", f"[1, {seed + 1}]"]
+        rule_run(cli, seed, "StringMatch", *mix, "--seed", seed)
+    assert [(row["system"], row["data"]) for row in compare("runs").rows] == [
+        (f"data.weights=[1.0, {weight}]", "sample dev, fold 0") for weight in (1.0, 2.0)
+    ]

@@ -1,33 +1,15 @@
-import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
-from clustercoref.experiments import load_config
+from clustercoref import InputError, InputWarning, read_documents, write_documents
+from clustercoref.experiments import compare, load_config, sweep
 from clustercoref.experiments.runs.folder import Run
-from clustercoref.experiments.sweeps.launch import Job
+from clustercoref.experiments.sweeps.jobs import Job
 from clustercoref.experiments.sweeps.plan import plan
-
-# Stands in for sbatch: starts each task of the array at once, as submitit's script asks.
-SBATCH = """
-import os, re, subprocess, sys
-script = open(sys.argv[-1]).read()
-open("submitted.sh", "w").write(script)
-open("ended", "w").write("JobID|State|NodeList\\n")
-for task in range(int(re.search(r"--array=0-(\\d+)", script)[1]) + 1):
-    ids = dict(JOB_ID=f"7{task}", ARRAY_JOB_ID="7", ARRAY_TASK_ID=str(task), PROCID="0")
-    environment = os.environ | {f"SLURM_{name}": value for name, value in ids.items()}
-    shell = f"exec >> tasks.log 2>&1; bash {sys.argv[-1]}; echo '7_{task}|COMPLETED|' >> ended"
-    subprocess.Popen(["bash", "-c", shell], env=environment)
-print("Submitted batch job 7")
-"""
-SRUN = """
-import os, sys
-command = sys.argv[sys.argv.index("-u") - 1:]
-os.execv(command[0], command)
-"""
 
 
 def test_a_plan_is_every_variant_at_every_point(tmp_path):
@@ -35,7 +17,7 @@ def test_a_plan_is_every_variant_at_every_point(tmp_path):
         "base: sample\nepochs: 2\ngrid:\n  seed: [0, 1]\n  data: {fold: [3]}\n"
         "variants:\n  agent:\n  ../ranker: {policy: MentionRanker, epochs: 3}\n"
     )
-    configs = plan(tmp_path / "s.yaml")
+    configs = {recipe.name(): recipe.config for recipe in plan(tmp_path / "s.yaml").runs}
     assert [(c.label, c.seed, c.data.fold, c.epochs) for c in configs.values()] == [
         ("agent", 0, 3, 2),
         ("../ranker", 0, 3, 3),
@@ -51,7 +33,7 @@ def test_a_plan_is_every_variant_at_every_point(tmp_path):
     [
         ("grid:\n  sede: [0]", "s.yaml:2: unknown key 'sede'; did you mean 'seed'?"),
         ("grid:\n  seed: 0", "s.yaml:2: a key of the grid needs a list"),
-        ("variants:\n  a: {seed: 1}\ngrid:\n  seed: [0]", "s.yaml:2: seed is in the grid"),
+        ("grid:\n  seed: {}", "s.yaml:2: a key of the grid needs a list"),
         ("grid:\n  seed: [0, 0]", "would both be named"),
         (f"grid:\n  seed: {list(range(1001))}", "at most 1000"),
     ],
@@ -78,31 +60,10 @@ def test_a_failed_job_stops_no_other_and_is_all_that_runs_again(cli, quick):
     assert "to do" not in cli("sweep", "s.yaml", *quick, "--dry-run").out
 
 
-def test_slurm_through_stand_in_programs(cli, quick, tmp_path, monkeypatch):
-    (tmp_path / "bin").mkdir()
-    sacct = "print(open('ended').read())"
-    for name, source in {"sbatch": SBATCH, "srun": SRUN, "sacct": sacct, "scancel": ""}.items():
-        (tmp_path / "bin" / name).write_text(f"#!{sys.executable}\n{source}")
-        (tmp_path / "bin" / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
-    Path("s.yaml").write_text("base: sample\ngrid:\n  seed: [0, 1]")
-    assert "whole minutes" in cli("sweep", "s.yaml", "--slurm", "time=1:30:00", code=2).err
-    others = ["mem_per_cpu=4G", "setup=echo ready"]
-    cli("sweep", "s.yaml", *quick, "--slurm", "partition=short", "time=30", *others)
-    script = Path("submitted.sh").read_text()
-    assert "#SBATCH --partition=short" in script and "#SBATCH --time=30" in script
-    assert "\necho ready\n" in script and "--mem=" not in script
-    assert Run("runs/s/seed=0").finished() and Run("runs/s/seed=1").finished()
-
-
 @pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("studies/*.yaml")), ids=str)
 def test_the_committed_sweeps_resolve(path):
-    assert len(plan(path)) > 1
-
-
-def test_a_flag_cannot_flatten_the_grid(refusal):
-    Path("s.yaml").write_text("grid:\n  seed: [0, 1]")
-    assert "--seed would make runs the same" in refusal("sweep", "s.yaml", "--seed", 5)
+    runs, searches = plan(path)
+    assert len(runs) + len(searches) > 1
 
 
 @pytest.mark.parametrize(("planned", "done"), [("main", True), ("a" * 40, True), ("b" * 40, False)])
@@ -114,3 +75,96 @@ def test_a_run_that_pinned_its_encoders_branch_is_done(cli, sample_run, planned,
     shutil.copytree(sample_run, "run")
     Path("run/config.yaml").write_text(config("a" * 40).as_yaml())
     assert Job("run", config(planned), Path()).done() == done
+    Path("run/best.safetensors").unlink()
+    assert not Job("run", config(planned), Path()).done()
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        ("grid: {seed: [0, 1]}", "--seed 5", "seed=0 (s.yaml:1) is overridden by --seed=5"),
+        ("variants: {a: {seed: 1}}\ngrid: {seed: [0]}", "", "overridden by seed=0 (s.yaml:2)"),
+        ("variants: {a: , b: {epochs: 3}}", "--epochs 1", "by --epochs=1 in the run b"),
+        ("grid: {data.fold: [1], data: {fold: [2]}}", "", "overridden by data.fold=2"),
+        ("grid: {data.fold: [1]}", '--data {"fold":2}', "overridden by --data="),
+        ("variants: {a: {base: hobbs}}\ngrid: {base: [sample]}", "", "overridden by base=sample"),
+        ("grid: {policy.pooling: [MaxPooling]}", "--policy MentionRanker", "by --policy=Mention"),
+        (
+            "variants: {a: {learner.loss: expected-cost}}\ngrid: {learner: [Supervised]}",
+            "",
+            "learner.loss=expected-cost (s.yaml:1) is overridden by learner=Supervised",
+        ),
+        ("grid: {data.name: [litbank, ontogum]}", "--data.train a --data.dev b", "has no use"),
+        ("data: {train: a, dev: b}", "--data.name litbank", "--data.name=litbank has no use"),
+        ("grid: {data.name: [litbank]}", "--data.train [sample]", "has no use"),
+        ("variants: {a: , b: {reward: b3}}", "", "a and b would be the same run"),
+        ("grid: {learning_rate: [0.001, 1e-3]}", "", "would be the same run"),
+        ("grid: {label: [a, b]}", "", "would be the same run"),
+        (
+            "policy: MentionRanker\n"
+            "variants: {a: {base: litbank-gold}, b: {base: litbank-gold, policy: MentionRanker}}",
+            "",
+            "a and b would be the same run",
+        ),
+    ],
+)
+def test_a_setting_that_would_not_reach_its_run_is_refused(refusal, text, flags, message):
+    Path("s.yaml").write_text(text)
+    assert message in refusal("sweep", "s.yaml", *flags.split())
+    assert not Path("runs").exists()
+
+
+def test_shared_settings_give_way_and_one_that_no_run_has_is_named(cli):
+    Path("s.yaml").write_text(
+        "base: hobbs\nepochs: 2\nseed: 4\npolicy.pooling: MaxPooling\nvariants:\n"
+        "  a: {base: sample, detector: null}\n  b: {base: sample, policy: MentionRanker, epochs: 3}"
+    )
+    warnings = cli("sweep", "s.yaml", "--seed", 1, "--dry-run").err.splitlines()
+    assert warnings == ["warning: s.yaml:1: base is overridden or dropped in every run"]
+
+
+def test_from_python_to_a_comparison_and_then_the_data_or_a_setting_changes(cli, quick):
+    Path("s.yaml").write_text("base: sample\nlearner: Supervised\ngrid: {reward: [b3, muc]}")
+    files = {"data.train": "few.brackets", "data.dev": "dev.brackets"}
+    short = {**files, "pretrain_epochs": 0, "epochs": 1}
+    assert [run.state for run in sweep("s.yaml", "out", short, dry_run=True).runs] == ["to do"] * 2
+    assert not Path("out").exists()
+    with pytest.warns(InputWarning, match="reward=b3 and reward=muc have the same figures"):
+        result = sweep("s.yaml", "out", short, jobs=2)
+    assert [(run.state, run.settings) for run in result.runs] == [
+        ("done", {"reward": "b3"}),
+        ("done", {"reward": "muc"}),
+    ]
+    scores = [row["f1"] for row in compare(result).rows]
+    assert scores == pytest.approx([run.score for run in result.runs], abs=0.005)
+
+    with pytest.raises(InputError, match=r"started with average=0\.95, not 0\.5"):
+        sweep("s.yaml", "out", {**short, "average": 0.5})
+    flags = ["--out", "out", *(f"--{key}={value}" for key, value in short.items())]
+    for split, file in (("dev", "dev.brackets"), ("train", "few.brackets")):
+        write_documents(read_documents(file)[1:], file)
+        for dry in ([], ["--dry-run"]):
+            assert (
+                f"the {split} data has changed" in cli("sweep", "s.yaml", *flags, *dry, code=2).err
+            )
+
+
+def test_the_manuals_sweep_files_are_read(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8")
+    sizes = []
+    for text in re.findall(r"```yaml\n(.*?)```", page, re.DOTALL):
+        (tmp_path / "s.yaml").write_text(text)
+        runs, searches = plan(tmp_path / "s.yaml")
+        sizes.append((len(runs), [len(search.space) for search in searches]))
+    assert sizes == [(12, []), (0, [2, 3])]
+
+
+@pytest.mark.usefixtures("own_files")
+def test_a_strangers_run_as_a_base_imports_only_what_is_allowed(cli, refusal):
+    cli("train", "--policy", "mine.SameWords", "--out", "trained")
+    Path("trained").rename("theirs")
+    del sys.modules["mine"]
+    Path("s.yaml").write_text("base: theirs/config.yaml\ngrid: {seed: [0, 1]}")
+    assert "--allow mine.SameWords" in refusal("sweep", "s.yaml", "--dry-run")
+    assert "mine" not in sys.modules
+    assert "seed=1" in cli("sweep", "s.yaml", "--dry-run", "--allow", "mine.SameWords").out

@@ -2,16 +2,16 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.settings import flatten
 from clustercoref.experiments.runs.folder import Run
 
-_NOT_THE_SYSTEM = ("seed", "data", "device", "threads")
+_NOT_THE_SYSTEM = ("seed", "device", "threads")
+_HOW_SCORED = ("fold", "test", "singletons", "format")
+_CORPUS = ("name", "train", "dev")
 _Keys = dict[str, Any]
 
 
@@ -20,28 +20,17 @@ class System(NamedTuple):
     runs: list[Run]
 
 
-def find_runs(folders: Iterable[Path]) -> list[Run]:
-    """The finished runs in and below the folders, each once."""
-    found: dict[Path, Run] = {}
-    for folder in folders:
-        records = sorted(folder.rglob("run.json"))
-        if not records:
-            raise InputError(f"{folder}: no run folder here")
-        found |= {record.resolve(): Run(record.parent) for record in records}
-    for run in found.values():
-        if not run.finished():
-            warn(f"{run.folder} is not finished, and is left out")
-    return [run for run in found.values() if run.finished()]
+def group(runs: Iterable[Run], by_corpus: bool) -> list[System]:
+    """Named by their label, and where that is missing or shared, by what differs.
 
-
-def group(runs: Sequence[Run]) -> list[System]:
-    """Named by their label, and where that is missing or shared, by what differs."""
+    With `by_corpus`, what a run was trained on is part of its system, and otherwise its fold.
+    """
     grouped = defaultdict(list)
     for run in runs:
-        config = _recipe(run)
+        config = _recipe(run, by_corpus)
         # Each seed may start from its own seed's ranker.
         if config["init"] and (source := Run(config["init"])).exists():
-            config["init"] = _recipe(source)
+            config["init"] = _recipe(source, by_corpus)
         grouped[json.dumps(flatten(config), sort_keys=True)].append(run)
     systems = [json.loads(keys) for keys in grouped]
     names = [_name(keys, [s for s in systems if s["label"] == keys["label"]]) for keys in systems]
@@ -52,8 +41,11 @@ def group(runs: Sequence[Run]) -> list[System]:
     ]
 
 
-def _recipe(run: Run) -> _Keys:
-    return {key: value for key, value in asdict(run.config).items() if key not in _NOT_THE_SYSTEM}
+def _recipe(run: Run, by_corpus: bool) -> _Keys:
+    config = asdict(run.config)
+    ignored = _HOW_SCORED if by_corpus else _HOW_SCORED + _CORPUS
+    config["data"] = {key: value for key, value in config["data"].items() if key not in ignored}
+    return {key: value for key, value in config.items() if key not in _NOT_THE_SYSTEM}
 
 
 def _name(keys: _Keys, alike: list[_Keys]) -> str:

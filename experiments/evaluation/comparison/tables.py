@@ -1,16 +1,19 @@
-"""A comparison as text. A system's name stays text in every format."""
+"""A comparison as rows of plain data, and as text. A name stays text in every format."""
 
 import csv
+import io
 import re
-import sys
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypedDict
 
-from clustercoref.experiments.console import print_table
-from clustercoref.experiments.evaluation.comparison.bootstrap import Estimate
+from rich.cells import cell_len
+
+from clustercoref.errors import unknown
+from clustercoref.metrics.definitions import TITLES
+from clustercoref.metrics.table import SINGLETON_SETTINGS
 from clustercoref.terminal import printable
 
-_HEADINGS = ("system", "runs", "F1", "95% interval", "difference", "95% interval")
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -25,60 +28,161 @@ _LATEX = {
 }
 
 
-class Row(NamedTuple):
+class Row(TypedDict):
+    """One system's score by one metric on one corpus. Scores are fractions from 0 to 1."""
+
     system: str
     runs: int
-    score: Estimate
-    difference: Estimate | None  # from the baseline
-
-    def figures(self) -> list[str]:
-        cells = [str(self.runs)]
-        for estimate, sign in ((self.score, ""), (self.difference, "+")):
-            value, low, high = (f"{100 * v:{sign}.2f}" for v in estimate or (0, 0, 0))
-            cells += [value, f"{low} to {high}"] if estimate else ["", ""]
-        return cells
-
-
-def _terminal(rows: Sequence[Row], caption: str) -> None:
-    print(printable(caption))
-    print_table(_HEADINGS, [[row.system, *row.figures()] for row in rows])
+    f1: float
+    f1_low: float
+    f1_high: float
+    difference: float | None  # from the baseline, whose own row has None
+    difference_low: float | None
+    difference_high: float | None
+    data: str
+    metric: str
+    documents: int
+    mentions: str
+    singletons: str
 
 
-def _csv(rows: Sequence[Row], caption: str) -> None:
-    def text(cell: str) -> str:  # a spreadsheet would run it as a formula
-        return re.sub(r"^(?=[=+\-@])", "'", _one_line(cell))
+@dataclass(frozen=True)
+class Comparison:
+    """It prints as the table."""
 
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    estimates = [f"{name}{end}" for name in ("f1", "difference") for end in ("", "_low", "_high")]
-    writer.writerow(["system", "runs", *estimates, "setting"])
-    for system, runs, score, difference in rows:
-        writer.writerow([text(system), runs, *score, *(difference or [""] * 3), text(caption)])
+    rows: list[Row]  # by corpus, then metric, then system, the baseline first
+    one_seed: bool  # whether any system has just one run in a fold
+
+    def text(self, format: str = "table") -> str:
+        if format not in FORMATS:
+            raise unknown("format", format, FORMATS)
+        return FORMATS[format](self)
+
+    def __repr__(self) -> str:
+        return self.text()
 
 
-def _markdown(rows: Sequence[Row], caption: str) -> None:
+class _Table(NamedTuple):
+    caption: str
+    lines: list[list[str]]  # the headings first
+    text_columns: int  # the rest hold figures
+
+
+def _caption(rows: Sequence[Row], one_seed: bool) -> str:
+    def setting(row: Row) -> str:
+        return (
+            f"on {row['data']} ({row['documents']} documents), {row['mentions']} mentions, "
+            f"singletons {SINGLETON_SETTINGS[row['singletons']]}"
+        )
+
+    metrics = ", ".join(dict.fromkeys(TITLES[row["metric"]] for row in rows))
+    return (
+        f"{metrics} F1 {'; '.join(dict.fromkeys(map(setting, rows)))}. "
+        "Intervals are over seeds and documents"
+        + ("; with one seed, they leave out the variation between seeds." if one_seed else ".")
+    )
+
+
+def _table(comparison: Comparison) -> _Table:
+    """One metric has its differences beside its scores. Several have them below."""
+    corpora: dict[str, dict[str, list[Row]]] = {}  # by corpus, then system, a row per metric
+    for row in comparison.rows:
+        corpora.setdefault(row["data"], {}).setdefault(row["system"], []).append(row)
+    metrics = list(dict.fromkeys(row["metric"] for row in comparison.rows))
+    if len(metrics) == 1:
+        headings, lay_out = ["F1", "95% interval", "difference", "95% interval"], _beside
+    else:
+        headings, lay_out = [f"{TITLES[metric]} (95% interval)" for metric in metrics], _below
+    lines = [["data", "system", "runs", *headings]]
+    lines += [[data, *line] for data, systems in corpora.items() for line in lay_out(systems)]
+    caption = _caption(comparison.rows, comparison.one_seed)
+    if len(corpora) == 1:
+        return _Table(caption, [line[1:] for line in lines], text_columns=1)
+    return _Table(caption, lines, text_columns=2)
+
+
+def _beside(systems: dict[str, list[Row]]) -> list[list[str]]:
+    return [
+        [name, str(row["runs"]), *_figures(row, "f1"), *_figures(row, "difference")]
+        for name, [row] in systems.items()
+    ]
+
+
+def _below(systems: dict[str, list[Row]]) -> list[list[str]]:
+    def cells(name: str, kind: str) -> list[str]:
+        return ["{} ({})".format(*_figures(row, kind)) for row in systems[name]]
+
+    baseline, *others = systems
+    scores = [[name, str(rows[0]["runs"]), *cells(name, "f1")] for name, rows in systems.items()]
+    return scores + [
+        [f"{name} minus {baseline}", "", *cells(name, "difference")] for name in others
+    ]
+
+
+def _figures(row: Any, kind: str) -> tuple[str, str]:
+    """The value and the interval of "f1" or "difference", in points."""
+    if row[kind] is None:
+        return "", ""
+    sign = "+" if kind == "difference" else ""
+    value, low, high = (f"{100 * row[kind + end]:{sign}.2f}" for end in ("", "_low", "_high"))
+    return value, f"{low} to {high}"
+
+
+def _terminal(comparison: Comparison) -> str:
+    caption, lines, text_columns = _table(comparison)
+    lines = [list(map(_one_line, line)) for line in lines]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        space = " " * (widths[column] - cell_len(cell))
+        return cell + space if column < text_columns else space + cell
+
+    headings, *body = ("   ".join(map(padded, range(len(widths)), line)) for line in lines)
+    return "\n".join([_one_line(caption), headings, "─" * cell_len(headings), *body])
+
+
+def _csv(comparison: Comparison) -> str:
+    def text(cell: object) -> object:  # a spreadsheet would run it as a formula
+        return re.sub(r"^(?=[=+\-@])", "'", _one_line(cell)) if isinstance(cell, str) else cell
+
+    columns = list(Row.__annotations__)
+    columns.insert(columns.index("data"), "setting")
+    out = io.StringIO()
+    writer = csv.DictWriter(out, columns, lineterminator="\n")
+    writer.writeheader()
+    for row in comparison.rows:
+        cells = {**row, "setting": _caption([row], comparison.one_seed)}
+        writer.writerow({column: text(cell) for column, cell in cells.items()})
+    return out.getvalue().removesuffix("\n")
+
+
+def _markdown(comparison: Comparison) -> str:
     def text(cell: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _one_line(cell))
 
-    lines = [_HEADINGS, ["---", *["---:"] * 5], *([text(r.system), *r.figures()] for r in rows)]
-    print(text(caption), end="\n\n")
-    print("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
+    caption, (headings, *body), text_columns = _table(comparison)
+    rule = ["---"] * text_columns + ["---:"] * (len(headings) - text_columns)
+    lines = (f"| {' | '.join(map(text, cells))} |" for cells in (headings, rule, *body))
+    return "\n".join([text(caption), "", *lines])
 
 
-def _latex(rows: Sequence[Row], caption: str) -> None:
+def _latex(comparison: Comparison) -> str:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(_one_line(cell).translate(str.maketrans(_LATEX)) for cell in cells)
 
-    body = [line([row.system, *row.figures()]) + r" \\" for row in rows]
-    print(r"\begin{table}", r"\centering", rf"\caption{{{line([caption])}}}", sep="\n")
-    print(r"\begin{tabular}{lrrrrr}", line(_HEADINGS) + r" \\ \hline", *body, sep="\n")
-    print(r"\end{tabular}", r"\end{table}", sep="\n")
+    caption, (headings, *body), text_columns = _table(comparison)
+    columns = "l" * text_columns + "r" * (len(headings) - text_columns)
+    lines = [r"\begin{table}", r"\centering", rf"\caption{{{line([caption])}}}"]
+    lines += [rf"\begin{{tabular}}{{{columns}}}", line(headings) + r" \\ \hline"]
+    lines += [line(cells) + r" \\" for cells in body]
+    return "\n".join([*lines, r"\end{tabular}", r"\end{table}"])
 
 
 def _one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-PRINTERS: dict[str, Callable[[Sequence[Row], str], None]] = {
+FORMATS: dict[str, Callable[[Comparison], str]] = {
     "table": _terminal,
     "csv": _csv,
     "markdown": _markdown,

@@ -1,0 +1,141 @@
+"""One search: each trial is a run, watched through its history and stopped if it lags."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from clustercoref.errors import InputError
+from clustercoref.experiments.console import say
+from clustercoref.experiments.sweeps.advisor import Advisor
+from clustercoref.experiments.sweeps.jobs import Job, Launcher
+from clustercoref.experiments.sweeps.ledger import Ledger
+from clustercoref.experiments.sweeps.outcomes import State, SweptRun
+from clustercoref.experiments.sweeps.plan import TRIALS_FOLDER, Search
+
+
+class Searcher:
+    def __init__(self, search: Search, out: Path) -> None:
+        self.search, self._out = search, out
+        self._folder = out / TRIALS_FOLDER / search.name
+        self._causes: dict[int, str] = {}
+        self._reported: dict[int, int] = {}  # how many epochs of each trial the advisor knows
+        self.jobs: list[Job] = []  # of the trials drawn so far
+        self._load()
+
+    def trials(self) -> list[SweptRun]:
+        return [self._trial(number) for number in range(self.search.trials)]
+
+    def run(self, launcher: Launcher, at_once: int) -> None:
+        with self._claimed():
+            self._load()  # another process may have drawn more
+            seed = self.search.example().config.seed
+            advisor = Advisor(self.search.space, self.search.prune_after, seed)
+            unfinished = self._recall(advisor)
+            running: dict[str, int] = {}
+            while running or unfinished or len(self.jobs) < self.search.trials:
+                started = []
+                while len(running) < at_once and (
+                    unfinished or len(self.jobs) < self.search.trials
+                ):
+                    number = unfinished.popleft() if unfinished else self._draw(advisor)
+                    started.append(self.jobs[number])
+                    running[self.jobs[number].name] = number
+                launcher.start(started)
+                self._watch(launcher, advisor, running)
+
+    def _load(self) -> None:
+        space = {
+            d.key: {"low": d.values[0], "high": d.values[1], "log": d.log}
+            if d.is_range
+            else d.values
+            for d in self.search.space
+        }
+        self._ledger = Ledger(self._folder, space)
+        drawn = min(len(self._ledger.trials), self.search.trials)
+        self.jobs += map(self._job, range(len(self.jobs), drawn))
+
+    def _job(self, number: int) -> Job:
+        config = self.search.recipe(self._ledger.trials[number]["settings"]).config
+        return Job(self._name(number), config, self._out)
+
+    def _name(self, number: int) -> str:
+        return f"{TRIALS_FOLDER}/{self.search.name}/{number}"
+
+    def _recall(self, advisor: Advisor) -> deque[int]:
+        """Tell it of the trials so far. Those that failed or were cut off are to be resumed."""
+        unfinished: deque[int] = deque()
+        for number in range(len(self.jobs)):
+            trial = self._trial(number)
+            advisor.recall(trial.settings)
+            if trial.state == "to do":
+                unfinished.append(number)
+                continue
+            for epoch, score in enumerate(self._scores(number), start=1):
+                advisor.report(number, epoch, score)
+            advisor.end(number, trial.state, trial.score)
+        return unfinished
+
+    def _draw(self, advisor: Advisor) -> int:
+        self._ledger.trials.append({"settings": advisor.suggest(), "pruned_after": None})
+        self.jobs.append(self._job(len(self.jobs)))
+        self._ledger.save()
+        return len(self.jobs) - 1
+
+    def _watch(self, launcher: Launcher, advisor: Advisor, running: dict[str, int]) -> None:
+        ended = launcher.ended()
+        for name, number in list(running.items()):
+            if epoch := self._lagging_at(number, advisor):
+                self._ledger.trials[number]["pruned_after"] = epoch
+                self._ledger.save()
+                if name not in ended:
+                    launcher.stop(name)
+            elif name not in ended:
+                continue
+            elif (cause := ended[name]) or not self.jobs[number].done():
+                self._causes[number] = cause or "it ended unfinished"
+            trial = self._trial(running.pop(name))
+            advisor.end(number, trial.state, trial.score)
+            say(str(trial))
+
+    def _lagging_at(self, number: int, advisor: Advisor) -> int | None:
+        """Each new epoch is judged in turn, so the verdict does not depend on when we look."""
+        scores = self._scores(number)
+        for epoch in range(self._reported.get(number, 0) + 1, len(scores) + 1):
+            advisor.report(number, epoch, scores[epoch - 1])
+            self._reported[number] = epoch
+            if epoch < self.jobs[number].config.epochs and advisor.would_prune(number):
+                return epoch
+        return None
+
+    def _scores(self, number: int) -> list[float]:
+        """The best dev score so far, after each of the learner's epochs."""
+        try:
+            history = self.jobs[number].run.history
+        except InputError:  # its own job will say so
+            return []
+        scores = (epoch["dev"]["conll"] for epoch in history if epoch["stage"] == "train")
+        return list(accumulate(scores, max))[: self._ledger.trials[number]["pruned_after"]]
+
+    def _trial(self, number: int) -> SweptRun:
+        name = self._name(number)
+        if number >= len(self.jobs):
+            return SweptRun(name, self._out / name, "to do")
+        entry, cause = self._ledger.trials[number], self._causes.get(number)
+        state: State = "failed" if cause else "done" if self.jobs[number].done() else "to do"
+        state = "pruned" if entry["pruned_after"] else state
+        score = max(self._scores(number), default=None) if state in ("done", "pruned") else None
+        return SweptRun(name, self._out / name, state, entry["settings"], score, cause)
+
+    @contextmanager
+    def _claimed(self) -> Iterator[None]:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self._folder / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"another process is searching in {self._folder}") from None
+        with lock:
+            yield
