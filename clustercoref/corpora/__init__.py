@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from clustercoref.corpora import challenges, litbank, ontogum
+from clustercoref.corpora import books, challenges, litbank, ontogum
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown
 from clustercoref.files import PathLike
@@ -31,6 +31,8 @@ CORPORA = {
     "sample": Corpus(_read_sample, folds=1, singletons="keep"),
     "litbank": Corpus(litbank.read_split, folds=10, singletons="keep"),
     "ontogum": Corpus(ontogum.read_split, folds=1, singletons="drop"),
+    "openboek": Corpus(books.OPENBOEK.read_split, folds=1, singletons="keep"),
+    "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, folds=1, singletons="keep"),
     "gap": Corpus(lambda split, _: [q.document for q in challenges.gap(split)], 1, "keep"),
     "winobias": Corpus(lambda split, _: challenges.winobias(split), 1, "drop"),
     "wsc273": Corpus(lambda split, _: [q.document for q in challenges.wsc273(split)], 1, "keep"),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from clustercoref.document import Document
 from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.files import PathLike, read_text, write_text
-from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines
+from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines, sacr
 from clustercoref.formats.folders import visible_files, without_automatic_twins
 from clustercoref.formats.names import genre_in
 
@@ -53,6 +53,7 @@ FORMATS = {
         _each(brackets.write),
         lacks=("tags", "parses", "dependencies", "genre"),
     ),
+    "sacr": Format((".sacr",), sacr.read),
 }
 _ENDINGS = tuple(ending for format in FORMATS.values() for ending in format.endings)
 _NAME_IT = (

@@ -93,13 +93,13 @@ def tokenise(
     check_length(sum(1 for _ in islice(_RUN.finditer(text), max_tokens + 1)), max_tokens)
     tokens, offsets = [], []
     for span in _token_offsets(text, frozenset(cuts)):
-        if token := _plain(text[span.start : span.end]):
+        if token := plain(text[span.start : span.end]):
             tokens.append(token)
             offsets.append(span)
             check_length(len(tokens), max_tokens)
-    starts = [*_sentence_starts(text, tokens, offsets), len(tokens)]
+    starts = [*sentence_starts(text, tokens, offsets), len(tokens)]
     sentences = tuple(Span(*ends) for ends in pairwise(starts))
-    return Tokenised(Document(_plain(name), tuple(tokens), sentences), text, tuple(offsets))
+    return Tokenised(Document(plain(name), tuple(tokens), sentences), text, tuple(offsets))
 
 
 def _token_offsets(text: str, cuts: frozenset[int]) -> Iterator[Span]:
@@ -127,13 +127,13 @@ def _tokeniser() -> Any:
     return English().tokenizer
 
 
-def _plain(token: str) -> str:
+def plain(token: str) -> str:
     """As a model saw words in training: accents composed, and nothing invisible."""
     kept = (c for c in token if unicodedata.category(c) not in ("Cf", "Cs"))
     return token if token.isascii() else unicodedata.normalize("NFC", "".join(kept))
 
 
-def _sentence_starts(text: str, tokens: list[str], offsets: list[Span]) -> Iterator[int]:
+def sentence_starts(text: str, tokens: list[str], offsets: list[Span]) -> Iterator[int]:
     """After a blank line, and after a full stop and its closing marks, unless in lower case."""
     stopped = chinese_stop = False
     for i, token in enumerate(tokens):

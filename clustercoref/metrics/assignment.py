@@ -5,9 +5,8 @@ from heapq import heappop, heappush
 
 from clustercoref.errors import InputError
 
-_MOST_ENTANGLED = 10_000
-# Up to so many gains, a sparse search needs less memory than scipy's dense matrix, and aligns a
-# corpus sooner than scipy is imported. Beyond it, on random clusters, it is far slower.
+_MOST_ENTANGLED = 30_000
+# Up to so many gains, a search in Python aligns a corpus sooner than scipy is imported.
 _SPARSE = 10_000
 
 
@@ -37,7 +36,7 @@ def best_assignment(columns: Sequence[Mapping[int, float]]) -> float:
 
 def _by_scipy(bids: list[dict[int, float]]) -> float:
     import numpy as np  # both are slow to import
-    from scipy.optimize import linear_sum_assignment
+    from scipy.sparse import csgraph, csr_matrix
 
     rows = {row: i for i, row in enumerate({row for bid in bids for row in bid})}
     if len(bids) * len(rows) > _MOST_ENTANGLED**2:
@@ -45,10 +44,14 @@ def _by_scipy(bids: list[dict[int, float]]) -> float:
             f"CEAF would have to align {len(bids):,} clusters with {len(rows):,} entities in one "
             f"document, and its limit is {_MOST_ENTANGLED:,} by {_MOST_ENTANGLED:,}; split it"
         )
-    gains = np.zeros((len(bids), len(rows)))
-    for i, bid in enumerate(bids):
-        gains[i, [rows[row] for row in bid]] = list(bid.values())
-    return float(gains[linear_sum_assignment(gains, maximize=True)].sum())
+    # Every bidder must be matched, so each gets a row of its own, for going without. All gains are
+    # raised by 1, since a sparse matrix takes 0 for no entry.
+    cells = [(i, rows[row], gain) for i, bid in enumerate(bids) for row, gain in bid.items()]
+    cells += [(i, len(rows) + i, 0.0) for i in range(len(bids))]
+    bidders, wanted, gains = zip(*cells, strict=True)
+    table = csr_matrix((np.add(gains, 1), (bidders, wanted)))
+    chosen = csgraph.min_weight_full_bipartite_matching(table, maximize=True)
+    return float((table[chosen] - 1).sum())
 
 
 def _by_augmenting_paths(bids: list[dict[int, float]]) -> float:

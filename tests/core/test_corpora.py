@@ -108,6 +108,18 @@ def test_litbank_has_its_published_size(corpora):
     assert sum(len(document.clusters) for document in documents) == 7_927
 
 
+@pytest.mark.parametrize(("name", "sizes"), [("openboek", [5, 2, 2]), ("fr-litbank", [15, 3, 3])])
+def test_the_long_corpora_have_each_text_in_one_split(corpora, name, sizes):
+    splits = [load_corpus(name, split) for split in SPLITS]
+    assert list(map(len, splits)) == sizes
+    assert len({document.id for split in splits for document in split}) == sum(sizes)
+
+
+def test_manon_lescaut_is_test_data_and_whole(corpora):
+    [novel] = (d for d in load_corpus("fr-litbank", "test") if d.id == "Manon_Lescaut")
+    assert (len(novel.mentions), len(novel.clusters)) == (11_851, 217)
+
+
 def test_the_samples_splits_share_no_text():
     texts = [document.fingerprint for split in SPLITS for document in load_corpus("sample", split)]
     assert len(set(texts)) == len(texts) == 42

@@ -70,6 +70,11 @@ def test_the_alignment_is_scipys_on_sparse_and_dense_tables(most, tables, levels
         assert best_assignment(columns) == pytest.approx(best, abs=1e-9)
 
 
+def test_ceaf_aligns_more_clusters_than_a_dense_table_could_hold():
+    gold, shifted = ([(i + by, i + by + 1) for i in range(0, 22_000, 2)] for by in (0, 1))
+    assert score_clusters(gold, shifted)["ceafe"] == pytest.approx((0.5, 0.5, 0.5))
+
+
 @pytest.mark.parametrize("singletons", ["keep", "drop"])
 @pytest.mark.parametrize("metric", TITLES)
 @given(gold=partitions(), clusters=partitions(), random=st.randoms(use_true_random=True))

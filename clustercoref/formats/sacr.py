@@ -1,0 +1,95 @@
+"""Reading SACR (Oberle 2018): running text, with `{Entity:name="value" words}` for a mention."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from clustercoref.document import Document, Span
+from clustercoref.errors import InputError
+from clustercoref.formats.draft import Draft
+from clustercoref.formats.text import plain, sentence_starts
+
+_TEXT_ID = re.compile(r"#\s*textid\s*:\s*(\S.*)", re.IGNORECASE)
+_COMMENT = re.compile(r"#.*|\*{5,}")
+_PROPERTY = r'[\w-]+=(?:"[^"]*"|[^\s,"{}]*)'
+_MARK = re.compile(rf"\{{([^\s:{{}}]+)(?::{_PROPERTY}(?:,{_PROPERTY})*+)?(?:\s|$)|[{{}}]")
+_LETTER = "[\\w\u0300-\u036f\u00ad]"  # with loose accents and the soft hyphen
+_TOKEN = re.compile(
+    rf"""(?i: [cdjlmnst] | jusqu | lorsqu | puisqu | quoiqu | qu ) ['’]  # French elision
+       | (?: [A-Z] | MM | Mrs? | Dr | St ) \.(?!\.)                      # initials and titles
+       | {_LETTER}+ | \.+ | \S""",
+    re.VERBOSE,
+)
+_INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
+
+
+def read(text: str, path: Path) -> Iterator[Document]:
+    reader = _DocumentReader(Draft(path.stem, f"{path}:1"))
+    for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
+        place = f"{path}:{number}"
+        if heading := _TEXT_ID.fullmatch(line):
+            yield from reader.finish()
+            reader = _DocumentReader(Draft(heading[1], place))
+        elif not _COMMENT.fullmatch(line):
+            reader.add_line(line, place)
+    yield from reader.finish()
+
+
+class _DocumentReader:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._parts: list[str] = []  # of the text without its marks
+        self._length = 0
+        self._open: list[tuple[str, int, str]] = []
+        self._mentions: list[tuple[str, Span, str]] = []  # entity, characters and place
+
+    def add_line(self, line: str, place: str) -> None:
+        done = 0
+        for mark in _MARK.finditer(line):
+            self._add_text(line[done : mark.start()])
+            done = mark.end()
+            if mark[1]:
+                self._open.append((mark[1], self._length, place))
+            elif mark[0] == "{":
+                found = line[mark.start() :][:30]
+                raise InputError(f'{place}: {found!r} is not like {{Ann:name="value" words}}')
+            elif self._open:
+                entity, start, _ = self._open.pop()
+                self._mentions.append((entity, Span(start, self._length), place))
+            else:
+                raise InputError(f"{place}: unopened bracket: a '}}' was never opened")
+        self._add_text(f"{line[done:]}\n")
+
+    def _add_text(self, text: str) -> None:
+        self._parts.append(text)
+        self._length += len(text)
+
+    def finish(self) -> Iterator[Document]:
+        if self._open:
+            entity, _, place = self._open[0]
+            raise InputError(f"{place}: unclosed bracket: '{{{entity}' is never closed")
+        draft, text = self._draft, "".join(self._parts)
+        offsets = [span for span in self._tokens(text) if plain(text[slice(*span)])]
+        draft.tokens = [plain(text[slice(*span)]) for span in offsets]
+        starts, ends = ([span[side] for span in offsets] for side in (0, 1))
+        for entity, (start, end), place in self._mentions:
+            if not plain(text[start:end]).strip():
+                raise InputError(f"{place}: a mention of {entity} has no words")
+            draft.entities[entity].append(Span(bisect_right(ends, start), bisect_left(starts, end)))
+        # French sets a space before the mark that closes a quotation.
+        found = sentence_starts(text, draft.tokens, offsets)
+        cuts = {0, len(offsets), *(i + (draft.tokens[i] == "»") for i in found)}
+        draft.sentences = [Span(*pair) for pair in pairwise(sorted(cuts))]
+        if draft.tokens:
+            yield draft.finish()
+
+    def _tokens(self, text: str) -> Iterator[Span]:
+        """They depend on the mentions only where one begins or ends between two letters."""
+        edges = {edge for _, span, _ in self._mentions for edge in span}
+        cuts = {edge for edge in edges if _INSIDE_A_WORD.match(text, edge)}
+        for token in _TOKEN.finditer(text):
+            start, end = token.span()
+            inner = sorted(cuts.intersection(range(start + 1, end)))
+            yield from (Span(*pair) for pair in pairwise([start, *inner, end]))
