@@ -9,7 +9,7 @@ from typing import NamedTuple
 from clustercoref.document import Document
 from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.files import PathLike, read_text, write_text
-from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines, sacr
+from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines
 from clustercoref.formats.folders import visible_files, without_automatic_twins
 from clustercoref.formats.names import genre_in
 
@@ -30,6 +30,12 @@ class Format(NamedTuple):
 
 def _each(write: Callable[[Document], str]) -> Writer:
     return lambda documents: "".join(map(write, documents))
+
+
+def _read_sacr(text: str, path: Path) -> Iterator[Document]:
+    from clustercoref.formats import sacr  # its tokeniser would slow the start of every command
+
+    return sacr.read(text, path)
 
 
 FORMATS = {
@@ -53,7 +59,7 @@ FORMATS = {
         _each(brackets.write),
         lacks=("tags", "parses", "dependencies", "genre"),
     ),
-    "sacr": Format((".sacr",), sacr.read),
+    "sacr": Format((".sacr",), _read_sacr),
 }
 _ENDINGS = tuple(ending for format in FORMATS.values() for ending in format.endings)
 _NAME_IT = (

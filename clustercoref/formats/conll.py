@@ -1,11 +1,12 @@
 """CoNLL-2012 and its kin: a token per line, with coreference brackets in the last column."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError
@@ -34,7 +35,7 @@ def read(text: str, path: Path) -> Iterator[Document]:
         elif not line.startswith("#"):
             if reader is None:
                 raise InputError(f"{path}:{number}: expected '#begin document (NAME); part 000'")
-            reader.add(_Lines(piece, range(number, last + 1)))
+            reader.add_rows(piece, range(number, last + 1))
         elif begin := _BEGIN.match(line):
             place = f"{path}:{number}"
             if reader:
@@ -45,7 +46,7 @@ def read(text: str, path: Path) -> Iterator[Document]:
             yield reader.finish()
             reader = None
         elif reader:
-            reader.add(_Lines(piece, range(number, last + 1)))
+            reader.add_marked(piece, number)
     if reader:
         raise InputError(f"{reader.draft.place}: this document has no #end document")
 
@@ -66,15 +67,24 @@ def _cells(line: str) -> list[str]:
     return list(filter(None, line.split(" ")))
 
 
-class _Lines(NamedTuple):
-    """A run of rows, or one line that starts with '#'."""
+def _is_row(line: str, width: int) -> bool:
+    cells = _cells(line)
+    cells += [""] * (len(cells) < width and line.endswith("\t"))
+    return len(cells) == width and _is_coreference(cells[-1])
 
-    text: str
-    numbers: range  # in the file
 
-    @property
-    def is_marked(self) -> bool:
-        return self.text.lstrip(" \t").startswith("#")
+@dataclass(slots=True)
+class _Sentence:
+    runs: list[str] = field(default_factory=list)  # of rows
+    numbers: list[int] = field(default_factory=list)  # each row's line in the file
+    marked: dict[int, str] = field(default_factory=dict)  # the lines that start with '#'
+
+    def insert(self, row: str, number: int) -> None:
+        if len(self.runs) < len(self.numbers):
+            self.runs = "\n".join(self.runs).split("\n")
+        place = bisect(self.numbers, number)
+        self.runs.insert(place, row)
+        self.numbers.insert(place, number)
 
 
 class _DocumentReader:
@@ -82,28 +92,32 @@ class _DocumentReader:
 
     def __init__(self, draft: Draft, path: Path) -> None:
         self.draft, self._path = draft, path
-        self._sentences: list[list[_Lines]] = [[]]
-        self._has_rows = False
+        self._sentences = [_Sentence()]
         self._open: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
 
-    def add(self, lines: _Lines) -> None:
-        if self._has_rows and _OTHER_HEADING.fullmatch(lines.text.strip()):
+    def add_rows(self, text: str, numbers: range) -> None:
+        self._sentences[-1].runs.append(text)
+        self._sentences[-1].numbers += numbers
+
+    def add_marked(self, line: str, number: int) -> None:
+        if _OTHER_HEADING.fullmatch(line.strip()) and any(s.runs for s in self._sentences):
             cause = "a new document needs '#end document', then '#begin document (NAME)'"
-            raise self._error(lines.numbers[0], cause)
-        self._has_rows |= not lines.is_marked
-        self._sentences[-1].append(lines)
+            raise self._error(number, cause)
+        self._sentences[-1].marked[number] = line
 
     def end_sentence(self) -> None:
-        self._sentences.append([])
+        self._sentences.append(_Sentence())
 
     def finish(self) -> Document:
-        plain = ([lines for lines in part if not lines.is_marked] for part in self._sentences)
-        longest = max(plain, key=lambda part: sum(len(lines.numbers) for lines in part))
-        cells, width, _ = self._table(longest) if longest else ([], 2, [])
+        longest = max(self._sentences, key=lambda sentence: len(sentence.numbers))
+        cells, width = self._table(longest) if longest.runs else ([], 2)
         layout = layout_of(cells, width)
         for sentence in self._sentences:
-            if rows := [lines for lines in sentence if self._are_rows(lines, layout, width)]:
-                self._add_sentence(rows, layout)
+            for number, line in sentence.marked.items():
+                if layout.word == 0 and _is_row(line, width):  # of the word '#', or of a hashtag
+                    sentence.insert(line, number)
+            if sentence.runs:
+                self._add_sentence(sentence, layout)
         for label, stack in self._open.items():
             if stack:
                 raise self._error(stack[0][1], f"unclosed bracket: '({label}' is never closed")
@@ -113,44 +127,32 @@ class _DocumentReader:
         draft.speakers = _blanked(draft.speakers, _BLANKS.__contains__)
         return draft.finish()
 
-    def _are_rows(self, lines: _Lines, layout: Layout, width: int) -> bool:
-        """Where the word comes first, a line like the rows around it is the word '#' or '#tag'."""
-        if not lines.is_marked:
-            return True
-        cells = _cells(lines.text)
-        cells += [""] * (len(cells) < width and lines.text.endswith("\t"))
-        return layout.word == 0 and len(cells) == width and _is_coreference(cells[-1])
-
-    def _add_sentence(self, rows: list[_Lines], layout: Layout) -> None:
-        draft, (cells, width, numbers) = self.draft, self._table(rows)
+    def _add_sentence(self, sentence: _Sentence, layout: Layout) -> None:
+        draft, numbers, (cells, width) = self.draft, sentence.numbers, self._table(sentence)
         if layout.word >= width - 1:
             raise self._error(numbers[0], f"{width} columns, too few for the rest of its document")
+        start = len(draft.tokens)
         for row, cell in enumerate(cells[width - 1 :: width]):
             if cell not in _NO_MENTION:
-                self._add_brackets(cell, len(draft.tokens) + row, numbers[row])
+                self._add_brackets(cell, start + row, numbers[row])
         columns = (draft.tokens, draft.tags, draft.parses, draft.speakers)
         for column, index in zip(columns, layout, strict=True):
             present = index is not None and index < width - 1
             column += cells[index::width] if present else [""] * len(numbers)
         draft.end_sentence()
 
-    def _table(self, sentence: list[_Lines]) -> tuple[list[str], int, list[int]]:
-        """The cells, row after row, their number in a row, and each row's line in the file.
-
-        A plain table is split at once.
-        """
-        text = "\n".join(lines.text for lines in sentence)
-        numbers = [number for lines in sentence for number in lines.numbers]
-        rows = len(numbers)
+    def _table(self, sentence: _Sentence) -> tuple[list[str], int]:
+        """The cells, row after row, and their number in a row. A plain table is split at once."""
+        text, rows = "\n".join(sentence.runs), len(sentence.numbers)
         if " " not in text:
             cells = text.replace("\n", "\t\n\t").split("\t")
             width, rest = divmod(len(cells) + 1 - rows, rows)
             if width > 1 and not rest and cells[width :: width + 1] == ["\n"] * (rows - 1):
                 del cells[width :: width + 1]
                 if all(cells[::width]) and any(cells[width - 1 :: width]):
-                    return cells, width, numbers
-        evened = self._evened(text.split("\n"), numbers)
-        return [cell for row in evened for cell in row], len(evened[0]), numbers
+                    return cells, width
+        evened = self._evened(text.split("\n"), sentence.numbers)
+        return [cell for row in evened for cell in row], len(evened[0])
 
     def _evened(self, lines: list[str], numbers: list[int]) -> list[list[str]]:
         rows = list(map(_cells, lines))

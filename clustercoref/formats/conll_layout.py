@@ -27,9 +27,12 @@ def layout_of(cells: list[str], width: int) -> Layout:
     numbers = [i for i, column in enumerate(leading) if all(map(_NUMBER.fullmatch, column))]
     if len(cells) == width:  # in a single row nothing changes
         word = numbers[-1] + 1 if numbers else 0
+    elif 1 in numbers and 2 in numbers:  # a part's number and a word's, whatever comes first
+        word = 3
     else:
         word = next((i for i, column in enumerate(leading) if len(column) > 1), len(leading))
-        word += word in numbers
+        while word in numbers:
+            word += 1
     if word == _CONLL_2012.word:
         return _CONLL_2012
     if word == _SEMEVAL_2010.word and width > 5:

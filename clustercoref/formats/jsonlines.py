@@ -33,13 +33,19 @@ def read(text: str, path: Path, response: bool = False) -> Iterator[Document]:
 
 def _record(line: str) -> dict[str, Any]:
     try:
-        record = json.loads(line)
+        record = json.loads(line, parse_float=_number)
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "too large a value")
         raise InputError(f"not JSON ({cause}); each line must be one whole document") from None
     if not isinstance(record, dict):
         raise InputError("expected an object with doc_key, sentences and clusters")
     return record
+
+
+def _number(text: str) -> float:
+    """Data frames write 3 as 3.0."""
+    value = float(text)
+    return int(value) if value.is_integer() else value
 
 
 def _draft(record: dict[str, Any], clusters: str, place: str) -> Draft:

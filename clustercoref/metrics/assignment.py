@@ -7,7 +7,7 @@ from clustercoref.errors import InputError
 
 _MOST_ENTANGLED = 30_000
 # Up to so many gains, a search in Python aligns a corpus sooner than scipy is imported.
-_SPARSE = 10_000
+_SPARSE = 5_000
 
 
 def best_assignment(columns: Sequence[Mapping[int, float]]) -> float:

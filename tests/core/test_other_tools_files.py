@@ -29,6 +29,8 @@ def read(folder, name, text, **options):
         ("d {n} {word}", False),
         ("d {n} {word} {tag}", True),
         ("d 0 {n} {word}", False),
+        ("1{n} {n} {word}", False),
+        ("t{n} 0 {n} {word} {tag}", True),
         ("7 0 {n} {word} {tag}", True),
         ("d - - {word} {tag} -", True),
         ("{n} {word} lemma _ {tag} _ _ _ 0 0 ROOT ROOT _ _ _ _", True),  # SemEval-2010
@@ -71,6 +73,13 @@ def test_only_a_response_is_read_from_its_predictions(tmp_path):
         assert read(tmp_path, "d.jsonl", line)[0].clusters == (((0, 1), (1, 2)),)
     with pytest.raises(InputError, match=r"d\.jsonl:2: only some documents"):
         read(tmp_path, "d.jsonl", f"{line}\n{json.dumps(record)}", response=True)
+
+
+def test_whole_numbers_may_have_a_point_as_a_data_frame_writes_them(tmp_path):
+    line = '{"doc_key": "d", "sentences": [["a", "b"]], "clusters": [[[0.0, 1.0]]]}'
+    assert read(tmp_path, "d.jsonl", line)[0].clusters == (((0, 2),),)
+    with pytest.raises(InputError, match="not a pair of whole numbers"):
+        read(tmp_path, "d.jsonl", line.replace("0.0", "0.5"))
 
 
 PIECES = {
