@@ -11,7 +11,7 @@ from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.files import PathLike, read_text, write_text
 from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines
 from clustercoref.formats.folders import visible_files, without_automatic_twins
-from clustercoref.formats.names import genre_in
+from clustercoref.names import genre_in
 
 __all__ = ["parse_brackets", "read_documents", "write_documents"]
 

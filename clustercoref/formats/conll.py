@@ -13,7 +13,7 @@ from clustercoref.errors import InputError
 from clustercoref.formats.columns import cells_of, refuse_crossing
 from clustercoref.formats.conll_layout import Layout, layout_of
 from clustercoref.formats.draft import Draft
-from clustercoref.formats.names import genre_in, name_and_part, with_part
+from clustercoref.names import genre_in, name_and_part, with_part
 
 _ROWS_OR_A_LINE = re.compile(r"^[^\s#].*(?:\n[^\s#].*)*+|^.*", re.MULTILINE)
 _BEGIN = re.compile(r"#\s*begin document\b\s*(.*)", re.IGNORECASE)

@@ -8,8 +8,8 @@ from typing import Any
 from clustercoref.document import TOKEN_COLUMNS, Document, Span
 from clustercoref.errors import InputError, located, warn
 from clustercoref.formats.draft import Draft
-from clustercoref.formats.names import genre_in
 from clustercoref.formats.word_pieces import in_words
+from clustercoref.names import genre_in
 
 _GOLD, _PREDICTED = "clusters", "predicted_clusters"
 

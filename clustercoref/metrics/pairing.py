@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
-from clustercoref.formats.names import as_doc_key
+from clustercoref.names import as_doc_key
 
 _MASK = re.compile(r"_*|-|\*+|X{3,}|\[(WORD|MASK)\]|.*(\[UNK\]|<unk>).*")
 _TREEBANK_BRACKET = re.compile(r"-[LR][RSC]B-", re.IGNORECASE)
