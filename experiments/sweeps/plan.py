@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
+from difflib import get_close_matches
 from itertools import chain, product
 from math import prod
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from clustercoref.errors import InputError, warn
+from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.experiments.config.settings import (
     Setting,
     entries,
@@ -64,6 +65,10 @@ def plan(path: Path, flags: Sequence[Setting] = (), allow: Collection[str] = ())
     shared_space = list(read_space(top.pop("search", _NOTHING), path))
     options = {key: top.pop(key) for key in _SEARCH_OPTIONS if key in top}
     trials, prune_after = (_count(key, options.get(key), path) for key in _SEARCH_OPTIONS)
+    for key, node in top.items():
+        if near := get_close_matches(key, ["search", *_SEARCH_OPTIONS], cutoff=0.8):
+            with located(place_of(node, path)):
+                raise unknown("key", key, near)
     shared = _settings(top, path)
     _check_size(len(variants) * prod(map(len, axes)), path)
 
@@ -118,6 +123,7 @@ def _axes(node: yaml.Node, path: Path, parents: tuple[str, ...]) -> list[list[li
 
 def _count(key: str, node: yaml.Node | None, path: Path) -> int | None:
     value = plain_value(node) if node else _SEARCH_OPTIONS[key]
+    value = int(value) if isinstance(value, str) and value.isdecimal() else value
     optional = key == "prune_after"
     if node and not ((type(value) is int and value >= 1) or (value is None and optional)):
         allowed = "a whole number from 1" + (", or null" if optional else "")

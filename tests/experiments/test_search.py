@@ -195,7 +195,8 @@ def test_each_system_has_its_own_search_and_a_range_has_its_keys_type(tmp_path):
         ("search: {epochs: [1, 2]}\ngrid: {epochs: [1]}", "is overridden by epochs=2"),
         ("search: {epochs: [1, 2]}\ntrials: 0", "s.yaml:2: trials must be a whole number"),
         ("search: {average: {low: 0, high: 1}}\ntrials: 1000", "at most 1000"),
-        ("trials: 5", "trials has no use without a search"),
+        ("trails: 5", "s.yaml:1: unknown key 'trails'; did you mean 'trials'?"),
+        ("trials: '5'", "trials has no use without a search"),
     ],
 )
 def test_a_bad_search_is_refused_before_any_run(refusal, text, message):
