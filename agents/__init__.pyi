@@ -7,12 +7,13 @@ from .encoders.pretrained import PretrainedEncoder as PretrainedEncoder
 from .encoders.recurrent import LstmEncoder as LstmEncoder
 from .encoders.static import StaticEncoder as StaticEncoder
 from .learners.base import Learner as Learner, Lesson as Lesson, Update as Update
+from .learners.group import GroupPolicyGradient as GroupPolicyGradient
 from .learners.ppo import PPO as PPO
 from .learners.reinforce import Reinforce as Reinforce
 from .learners.rescaling import RewardRescaling as RewardRescaling
 from .learners.search import LearningToSearch as LearningToSearch
 from .learners.supervised import Supervised as Supervised
-from .learners.terms import score_matrix as score_matrix
+from .learners.terms import rescore as rescore, score_matrix as score_matrix
 from .networks.pair_vectors import PairVectors as PairVectors
 from .networks.pairs import PairNetwork as PairNetwork
 from .networks.pooling import (
@@ -24,12 +25,14 @@ from .networks.pooling import (
     Pooling as Pooling,
 )
 from .playing.checking import check_policy as check_policy
-from .playing.policy import Policy as Policy
+from .playing.model import evaluating as evaluating
+from .playing.policy import BatchPolicy as BatchPolicy
 from .playing.recording import record as record
+from .playing.released import Policy as Policy
+from .playing.rollouts import Rollouts as Rollouts
 from .playing.runner import (
     Playthrough as Playthrough,
     Step as Step,
-    evaluating as evaluating,
     play as play,
     resolve as resolve,
 )

@@ -4,24 +4,21 @@ python maskable_ppo.py --data litbank --steps 200000
 """
 
 from argparse import ArgumentParser
-from functools import partial
 
-import gymnasium as gym
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.env_util import make_vec_env
 
 from clustercoref import load_corpus
 from clustercoref.agents import GymPolicy
+from clustercoref.envs.sb3 import MergeVecEnv
 from clustercoref.experiments import evaluate
 
 CANDIDATES = 8
 
 
 def train(data: str, steps: int) -> GymPolicy:
-    name = "clustercoref.envs:ClusterMerge-v0"
-    make = partial(gym.make, name, data=data, split="train", max_candidates=CANDIDATES)
-    model = MaskablePPO("MultiInputPolicy", make_vec_env(make, 8), gamma=0.5, n_steps=256, seed=0)
+    games = MergeVecEnv(num_envs=8, data=data, split="train", max_candidates=CANDIDATES)
+    model = MaskablePPO("MultiInputPolicy", games, gamma=0.5, n_steps=256, seed=0)
     model.learn(steps)
     return GymPolicy(
         lambda seen: model.predict(seen, action_masks=seen["action_mask"], deterministic=True)[0],

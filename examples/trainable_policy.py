@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from clustercoref import Document, Span
-from clustercoref.agents import PairNetwork, Policy, Pooling
-from clustercoref.envs import Links, State
+from clustercoref.agents import BatchPolicy, PairNetwork, PairVectors, Pooling
+from clustercoref.envs import Links, Offers
 
 
 class SoftMaximum(Pooling):
@@ -23,7 +23,7 @@ class SoftMaximum(Pooling):
         return (vectors / self.temperature).logsumexp(0) * self.temperature
 
 
-class Pooled(Policy, nn.Module):
+class Pooled(BatchPolicy, nn.Module):
     max_candidates = 8
 
     def __init__(self, pairs: PairNetwork, temperature: float = 1.0) -> None:
@@ -33,11 +33,12 @@ class Pooled(Policy, nn.Module):
         # The last entry of a pair's vector is the ranker's score, so start by reading that.
         self.weights = nn.Parameter(torch.eye(pairs.size)[-1].clone())
 
-    def prepare(self, document: Document, mentions: tuple[Span, ...]) -> Links:
-        self.vectors = self.pairs(document, mentions)
-        return self.vectors.links()
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+        return self.pairs(document, mentions)
 
-    def action_scores(self, state: State) -> Tensor:
-        passing = self.vectors.alone[state.links[0].anaphor]
-        merges = self.pooling(*self.vectors.across(state.candidates))
-        return torch.vstack([passing, merges]) @ self.weights
+    def links_of(self, vectors: PairVectors) -> Links:
+        return vectors.links()
+
+    def scores(self, vectors: PairVectors, offers: Offers) -> Tensor:
+        passing, merges = vectors.passing(offers), vectors.pooled(offers, self.pooling)
+        return torch.cat([passing[:, None], merges], dim=1) @ self.weights  # [games, actions]

@@ -4,7 +4,7 @@ from .evaluation.scoring import evaluate as evaluate
 from .inspection.breakdown import breakdown as breakdown
 from .inspection.viewer.page import view as view
 from .runs.models import load_policy as load_policy
-from .runs.training import train as train
+from .runs.training import TrainedRun as TrainedRun, train as train
 from .sweeps.sweeping import sweep as sweep
 
 __all__: list[str]

@@ -30,6 +30,7 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize(
     ("page", "holds"),
     [
+        ("architecture.md", "rewards == [0, 0.124, 0.151, 0.154]"),
         ("data.md", "len(documents) == 6"),
         ("environment.md", "info['score'] > 0.9"),
         ("inspecting.md", "replayed.clusters == trajectory.clusters"),

@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from clustercoref.document import Document
+
+if TYPE_CHECKING:
+    from clustercoref.agents.playing.released import Policy
 
 
 class MentionDetector(ABC):
@@ -16,7 +19,7 @@ class MentionDetector(ABC):
     def find(self, document: Document) -> Iterable[tuple[int, int]]:
         """Half-open token spans, in any order. The document has no clusters."""
 
-    def build(self, policy: Any) -> None:
+    def build(self, policy: "Policy") -> None:
         """Called once, with the policy that will get the mentions."""
         return
 

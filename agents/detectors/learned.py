@@ -2,6 +2,7 @@
 (EMNLP 2017)."""
 
 from copy import deepcopy
+from functools import partial
 from math import ceil, log
 from typing import Any, NamedTuple
 
@@ -11,6 +12,9 @@ from torch import Tensor, nn
 
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.encoders.base import Encoder
+from clustercoref.agents.encoders.uses import once
+from clustercoref.agents.networks.dropout import Dropout
+from clustercoref.agents.playing.released import Policy
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range, warn
 
@@ -18,8 +22,11 @@ _PRIOR = -5.0  # about one span in 150 is a mention
 _SHORT = 50  # tokens; a sentence or two can be far denser in mentions than a document
 
 
+class ReadsMentionScores:
+    """Marks a policy that adds a joint detector's log-probabilities to its scores."""
+
+
 class _Scored(NamedTuple):
-    tokens: tuple[str, ...]
     spans: Tensor  # [spans, 2], in order of start and then end
     logits: Tensor  # [spans]
 
@@ -28,7 +35,7 @@ class LearnedDetector(MentionDetector, nn.Module):
     """Scores each span of a sentence, nested ones too, and keeps the likeliest.
 
     Args:
-        encoder: Gives the tokens' vectors. By default, a copy of the policy's.
+        encoder: Gives the tokens' vectors. By default, the policy's.
         proposals: Another detector. Then only its spans are scored, which makes this a filter.
         threshold: The least probability of a mention. Where singletons are dropped it can be low,
             since the policy leaves spurious mentions alone.
@@ -62,16 +69,16 @@ class LearnedDetector(MentionDetector, nn.Module):
         self._given_encoder, self.proposals = [encoder], proposals
         self.reads_syntax = bool(proposals and proposals.reads_syntax)
         self.threshold, self.per_token, self.max_width = threshold, per_token, max_width
-        self.joint, self.size, self.dropout = joint, size, nn.Dropout(dropout)
-        self._scored: _Scored | None = None
+        self.joint, self.size, self.dropout = joint, size, Dropout(dropout)
 
-    def build(self, policy: Any) -> None:
+    def build(self, policy: Policy) -> None:
         modules = policy.modules() if isinstance(policy, nn.Module) else ()
         own = next((module for module in modules if isinstance(module, Encoder)), None)
-        encoder = self._given_encoder[0] or deepcopy(own)
+        encoder = self._given_encoder[0] or (own and own.for_detector())
+        self._shares_encoder = encoder is own
         if encoder is None:
             raise InputError(f"{type(policy).__name__} has no encoder; give --detector.encoder")
-        if self.joint and not getattr(policy, "reads_mention_scores", False):
+        if self.joint and not isinstance(policy, ReadsMentionScores):
             warn(f"detector.joint has no effect on {type(policy).__name__}")
         if self.proposals:
             self.proposals.build(policy)
@@ -86,7 +93,7 @@ class LearnedDetector(MentionDetector, nn.Module):
         self.score = nn.Linear(half, 1)
 
     def find(self, document: Document) -> list[Span]:
-        self._scored = _, spans, logits = self._score(document)
+        spans, logits = self._recall(document)
         room = ceil(self.per_token * max(len(document.tokens), _SHORT))
         best = logits.detach().topk(min(len(logits), room))
         kept = best.indices[best.values.sigmoid() >= self.threshold]
@@ -94,35 +101,36 @@ class LearnedDetector(MentionDetector, nn.Module):
 
     def log_probabilities(self, document: Document, mentions: tuple[Span, ...]) -> Tensor:
         """Of being a mention. One that `find` would not keep stands at the threshold."""
-        _, spans, logits = self._recall(document)
+        spans, logits = self._recall(document)
         places, found = _places(spans, mentions, len(document.tokens))
         known = torch.cat([nn.functional.logsigmoid(logits), logits.new_full([1], -torch.inf)])
         return known[places.where(found, len(logits))].clamp(min=log(self.threshold))
 
     def loss(self, document: Document) -> Tensor:
         """Cross-entropy over the spans, per gold mention."""
-        _, spans, logits = self._recall(document.without_clusters())
-        self._scored = None  # its graph is about to be freed
+        spans, logits = self._recall(document.without_clusters())
         places, found = _places(spans, document.mentions, len(document.tokens))
         right = torch.zeros_like(logits).index_fill_(0, places[found], 1)
         total = nn.functional.binary_cross_entropy_with_logits(logits, right, reduction="sum")
         return total / max(len(found), 1)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_scored": None}
+    def _load_from_state_dict(self, state: Any, prefix: str, *rest: Any) -> None:
+        """The first release trained a copy of the encoder, and such weights get theirs back."""
+        if self._shares_encoder:  # the policy's weights are loaded by now
+            ours = self.encoder.state_dict(prefix=f"{prefix}encoder.").items()
+            if any(not torch.equal(state.get(name, t).cpu(), t.cpu()) for name, t in ours):
+                self.encoder, self._shares_encoder = deepcopy(self.encoder), False
+        super()._load_from_state_dict(state, prefix, *rest)
 
     def _recall(self, document: Document) -> _Scored:
         """One pass serves `find`, the ranker and the loss."""
-        last = self._scored
-        training = self.training and torch.is_grad_enabled()
-        if last and last.tokens is document.tokens and last.logits.requires_grad == training:
-            return last
-        return self._score(document)
+        text = document if self.reads_syntax else document.without_syntax()
+        return once((id(self), self.training), text, partial(self._score, text))
 
     def _score(self, document: Document) -> _Scored:
         spans = torch.as_tensor(self._spans(document), device=self.score.weight.device)
         if not len(spans):
-            return _Scored(document.tokens, spans, self.score.bias[:0])
+            return _Scored(spans, self.score.bias[:0])
         words = self.dropout(self.from_tokens(self.dropout(self.encoder(document))).relu())
         padded = nn.functional.pad(words, (0, 0, 1, 1))
         around = torch.cat([padded[:-2], words, padded[2:]], dim=1)
@@ -137,7 +145,7 @@ class LearnedDetector(MentionDetector, nn.Module):
         sums = nn.functional.pad(self.inside(tokens)[:, 0].cumsum(0), (1, 0))
         logits = self.score(hidden.relu_())[:, 0] + product.sum(1) / self.size**0.5
         inside = (sums[end] - sums[start]) / (end - start).sqrt()
-        return _Scored(document.tokens, spans, logits + inside + _PRIOR)
+        return _Scored(spans, logits + inside + _PRIOR)
 
     def _spans(self, document: Document) -> np.ndarray:
         if self.proposals:

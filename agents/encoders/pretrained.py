@@ -3,7 +3,8 @@
 import hashlib
 import json
 from contextlib import suppress
-from functools import lru_cache
+from copy import deepcopy
+from functools import partial
 from tokenize import TokenError
 from typing import Any
 
@@ -15,6 +16,7 @@ from torch import Tensor, nn
 
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.frozen import FrozenModel
+from clustercoref.agents.encoders.uses import once
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
 from clustercoref.files import cache_folder, replacing
@@ -61,10 +63,15 @@ class PretrainedEncoder(Encoder):
         return self.at(document, np.arange(len(document.tokens)))
 
     def at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
-        cached = self._cached(document).take(offsets, axis=1)
+        what = (id(self._model), *self._layers, self._window, self._overlap)
+        cached = once(what, document, partial(self._cached, document)).take(offsets, axis=1)
         layers = torch.from_numpy(cached).to(self.mix.device).float()  # [layers, tokens, size]
         mixed: Tensor = self.standardise(layers).flatten(1).T @ self.mix.softmax(0)
         return mixed.view(-1, self.size)
+
+    def for_detector(self) -> "PretrainedEncoder":
+        """It shares the model and its output, and learns its own mix of the layers."""
+        return deepcopy(self)
 
     def precompute(self, document: Document) -> None:
         self._cached(document)
@@ -89,12 +96,11 @@ class PretrainedEncoder(Encoder):
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
                 encoded = _encoded(self._model, document.tokens, *settings, self.mix.device)
-                with replacing(path) as partial:
-                    np.save(partial, encoded)
+                with replacing(path) as unfinished:
+                    np.save(unfinished, encoded)
         return np.asarray(np.load(path, mmap_mode="c"))
 
 
-@lru_cache(maxsize=1)  # a detector and its policy read the same text in turn
 def _encoded(model: FrozenModel, *arguments: Any) -> NDArray[np.float16]:
     vectors = model.encode(*arguments)
     # The norm makes any model fit float16.

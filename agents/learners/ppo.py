@@ -1,46 +1,64 @@
 """Proximal policy optimisation (Schulman et al. 2017), with generalised advantage estimation
 (Schulman et al. 2016)."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from scipy.special import entr, log_softmax, softmax
-from torch import nn
+from scipy.special import entr
+from torch import Tensor, nn
 
-from clustercoref.agents.learners.base import Learner, Lesson, Update
+from clustercoref.agents.learners.base import JointLearner, Lesson, Update, mean_update
 from clustercoref.agents.learners.terms import (
+    behaviour,
     discounted,
     entropy,
     episode_logs,
+    like,
     log_probabilities,
-    score_matrix,
+    rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.policy import detector_of
-from clustercoref.agents.playing.runner import Step
-from clustercoref.envs.episode import find_mentions
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.rollouts import Rollouts
+from clustercoref.agents.playing.scores import Scores
+from clustercoref.envs import CLUSTER_FEATURE_NAMES
 from clustercoref.errors import check_range
-from clustercoref.traits.clusters import CLUSTER_FEATURES
 
 
-class PPO(Learner):
-    """Samples an episode, then takes several clipped steps on it.
+class _Experience(NamedTuple):
+    """One document's games. The tensors have a row for each of `played.offers`."""
+
+    lesson: Lesson
+    played: Rollouts
+    seed: int  # of the dropout
+    old: Tensor  # the log-probabilities of the actions, before any step
+    seen: Tensor  # by the value head
+    advantages: Tensor
+    returns: Tensor
+
+
+class PPO(JointLearner):
+    """Samples games of several documents, then takes clipped steps on minibatches of them.
 
     The value head belongs to the learner and reads the state, so it serves any policy. Rewards
-    are multiplied by the document's mentions.
+    are multiplied by the document's mentions, and advantages are normalised over the batch.
 
     Args:
         gamma: The discount of later rewards.
         gae_lambda: 0 trusts the value head after one step; 1 uses the whole return.
         clip: How far an action's probability ratio may leave 1 before its gradient stops.
-        passes: Optimiser steps per episode.
+        passes: How often each game is learned from.
         value_weight: The weight of the value head's squared error.
         entropy_weight: The weight of the bonus for an undecided policy.
         supervised_weight: The weight of the policy's own `loss`, where it has one.
+        games: How many games of each document are played.
+        minibatches: How many steps a pass takes. Each has whole documents.
+        max_kl: A batch is left once the policy has moved this far from the one that played it.
     """
+
+    documents_per_update = 4
 
     def __init__(
         self,
@@ -51,52 +69,92 @@ class PPO(Learner):
         value_weight: float = 0.5,
         entropy_weight: float = 0.01,
         supervised_weight: float = 1.0,
+        games: int = 8,
+        minibatches: int = 4,
+        max_kl: float = 0.05,
     ) -> None:
         super().__init__()
         check_range("gamma", gamma, 0, 1)
         check_range("gae_lambda", gae_lambda, 0, 1)
-        check_range("passes", passes, 1)
+        check_range("clip", clip, 1e-6)
+        for name, count in {"passes": passes, "games": games, "minibatches": minibatches}.items():
+            check_range(name, count, 1, 4096)
+        check_range("value_weight", value_weight, 0)
+        check_range("entropy_weight", entropy_weight, 0)
+        check_range("supervised_weight", supervised_weight, 0)
+        check_range("max_kl", max_kl, 1e-6)
         self.gamma, self.gae_lambda, self.clip, self.passes = gamma, gae_lambda, clip, passes
         self.value_weight, self.entropy_weight = value_weight, entropy_weight
         self.supervised_weight = supervised_weight
-        self.value = nn.Sequential(nn.Linear(CLUSTER_FEATURES + 3, 32), nn.Tanh(), nn.Linear(32, 1))
+        self.games, self.minibatches, self.max_kl = games, minibatches, max_kl
+        seen = len(CLUSTER_FEATURE_NAMES) + 3
+        self.value = nn.Sequential(nn.Linear(seen, 32), nn.Tanh(), nn.Linear(32, 1))
 
-    def updates(self, policy: Any, lesson: Lesson) -> Iterator[Update]:
-        # Every pass gets the episode's dropout, or the ratios would mostly measure that noise.
-        dropout_seed = lesson.random.integers(2**32)
-        torch.manual_seed(dropout_seed)
-        played = lesson.play(policy, lesson.sample)
-        steps, text = played.steps, played.episode.state
-        if not steps:
+    def _takes_several(self, policy: Policy) -> bool:
+        return True  # it plays them one by one
+
+    def _updates(self, policy: Policy, lessons: Sequence[Lesson]) -> Iterator[Update]:
+        with torch.no_grad():
+            batch = list(filter(None, (self._collect(policy, lesson) for lesson in lessons)))
+        if not batch:
             return
+        every = torch.cat([part.advantages for part in batch])
+        mean, spread = every.mean() * (len(every) > 1), every.std(correction=0) or 1
+        batch = [part._replace(advantages=(part.advantages - mean) / spread) for part in batch]
+        for _ in range(self.passes):
+            order = lessons[0].random.permutation(len(batch))
+            for chosen in np.array_split(order, min(self.minibatches, len(batch))):
+                update = mean_update([self._update(policy, batch[i]) for i in chosen])
+                if (update.logs or {})["kl"] > self.max_kl:
+                    return
+                yield update
 
-        tensor = next(self.value.parameters()).new_tensor
-        seen = tensor(np.stack([_summary(s, t / len(text.mentions)) for t, s in enumerate(steps)]))
-        old_values = np.array([*self.value(seen)[:, 0].tolist(), 0])
-        rewards = np.array([step.reward for step in steps]) * len(text.mentions)
-        errors = rewards + self.gamma * old_values[1:] - old_values[:-1]
-        gains = discounted(errors, self.gamma * self.gae_lambda)
-        returns = tensor(gains + old_values[:-1])
-        advantages = tensor((gains - gains.mean()) / (gains.std() + 1e-8))
-        old = tensor([log_softmax(step.scores)[step.action] for step in steps])
+    def _collect(self, policy: Policy, lesson: Lesson) -> _Experience | None:
+        played = lesson.roll_out(policy, self.games)
+        if not played.moves:
+            return None
+        # Play draws its dropout step by step, which no batch can repeat. So the old probabilities
+        # come from a batch whose dropout every pass repeats, or the ratios would measure noise.
+        torch.manual_seed(seed := int(lesson.random.integers(2**32)))
+        old = log_probabilities(rescore(played, encode_again=True), played)
+        seen, values = like(old, _summaries(played)), np.zeros(played.live.shape)
+        values[played.live] = self.value(seen)[:, 0].tolist()
+        rewards = played.rewards * played.mentions
+        gains = advantages(rewards, values, self.gamma, self.gae_lambda)
+        targets = (like(old, of[played.live]) for of in (gains, gains + values))
+        return _Experience(lesson, played, seed, old, seen, *targets)
 
-        for done in range(self.passes):
-            if done:  # the weights have moved since `play` prepared the document
-                torch.manual_seed(dropout_seed)
-                find_mentions(lesson.document, detector_of(policy))  # it draws random numbers too
-                policy.prepare(text.document, text.mentions)
-            scores = score_matrix(policy, played.states)  # [states, actions]
-            ratios = (log_probabilities(scores, played) - old).exp()
-            clipped = ratios.clamp(1 - self.clip, 1 + self.clip)
-            loss = -torch.minimum(ratios * advantages, clipped * advantages).mean()
-            value_loss = (self.value(seen)[:, 0] - returns).square().mean()
-            loss = loss + self.value_weight * value_loss - self.entropy_weight * entropy(scores)
-            loss = loss + supervised_loss(policy, lesson.document, self.supervised_weight)
-            yield Update(loss, episode_logs(played, scores) | {"value_loss": value_loss.item()})
+    def _update(self, policy: Policy, part: _Experience) -> Update:
+        torch.manual_seed(part.seed)
+        scores = rescore(part.played, encode_again=True)  # [rows, actions]
+        log_ratios = log_probabilities(scores, part.played) - part.old
+        errors = self.value(part.seen)[:, 0] - part.returns
+        loss = clipped_loss(log_ratios.exp(), part.advantages, self.clip)
+        loss = loss + self.value_weight * errors.square().mean()
+        loss = loss - self.entropy_weight * entropy(scores)
+        loss = loss + supervised_loss(policy, [part.lesson], self.supervised_weight)
+        figures = {
+            "value_loss": errors.square().mean(),
+            "explained_variance": 1 - errors.var(False) / part.returns.var(False).clamp(min=1e-12),
+            "kl": (log_ratios.expm1() - log_ratios).mean(),
+            "clip_share": (log_ratios.expm1().abs() > self.clip).float().mean(),
+        }
+        logs = {name: figure.item() for name, figure in figures.items()}
+        return Update(loss, episode_logs(part.played, scores) | logs)
 
 
-def _summary(step: Step, progress: float) -> NDArray[np.float64]:
+def advantages(rewards: Scores, values: Scores, gamma: float, gae_lambda: float) -> Scores:
+    """Steps are the first axis. After a game's end, its rewards and values are 0."""
+    next_values = np.concatenate([values[1:], 0 * values[:1]])
+    return discounted(rewards + gamma * next_values - values, gamma * gae_lambda)
+
+
+def clipped_loss(ratios: Tensor, gains: Tensor, clip: float) -> Tensor:
+    return -torch.minimum(ratios * gains, ratios.clamp(1 - clip, 1 + clip) * gains).mean()
+
+
+def _summaries(played: Rollouts) -> Scores:
     """What the value head sees: the merge that the policy leans to, and how sure it is."""
-    probabilities = softmax(step.scores)
-    merge = probabilities[1:] @ step.state.cluster_features
-    return np.append(merge, [probabilities[0], entr(probabilities).sum(), progress])
+    odds, progress = behaviour(played)[played.live], played.live.nonzero()[0] / played.mentions[0]
+    merge = np.einsum("rk,rkf->rf", odds[:, 1:], played.offers.cluster_features)
+    return np.column_stack([merge, odds[:, 0], entr(odds).sum(axis=1), progress])

@@ -1,30 +1,31 @@
 """REINFORCE (Williams 1992), which Clark and Manning applied to coreference (EMNLP 2016)."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from clustercoref.agents.learners.base import Learner, Lesson, Update
 from clustercoref.agents.learners.terms import (
+    behaviour,
     discounted,
     entropy,
     episode_logs,
+    like,
     log_probabilities,
-    score_matrix,
+    rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.runner import Scores
-from clustercoref.envs import Episode
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.scores import Scores
 from clustercoref.errors import check_range
 
 
 class Reinforce(Learner):
     """Samples an episode, and makes the actions that beat a baseline likelier.
 
-    A state's baseline is the reward that the policy expects there, plus the episode's mean of
-    what remains. Rewards are multiplied by the document's mentions.
+    A state's baseline is the reward that the policy expects there and, for each later step, the
+    mean of what it has expected so far. That reads the rewards of all actions, taken or not.
+    Rewards are multiplied by the document's mentions.
 
     Args:
         gamma: The discount of later rewards.
@@ -37,25 +38,29 @@ class Reinforce(Learner):
     ) -> None:
         super().__init__()
         check_range("gamma", gamma, 0, 1)
+        check_range("entropy_weight", entropy_weight, 0)
+        check_range("supervised_weight", supervised_weight, 0)
         self.gamma, self.entropy_weight = gamma, entropy_weight
         self.supervised_weight = supervised_weight
 
-    def updates(self, policy: Any, lesson: Lesson) -> Iterator[Update]:
-        expected = []
-
-        def sample(episode: Episode, scores: Scores) -> int:
-            expected.append(softmax(scores) @ episode.action_rewards())
-            return lesson.sample(episode, scores)
-
-        played = lesson.play(policy, sample)
-        if not played.steps:
+    def updates(self, policy: Policy, lesson: Lesson) -> Iterator[Update]:
+        offered: list[Scores] = []
+        played = lesson.roll_out(policy, watch=lambda game: offered.append(game.action_rewards()))
+        if not played.moves:
             return
-        returns = discounted([step.reward for step in played.steps], self.gamma)
-        advantages = (returns - np.array(expected)) * len(played.states[0].mentions)
+        expected = (behaviour(played) * offered).sum(axis=2)[:, 0]
+        gains = advantages(played.rewards[:, 0], expected, self.gamma) * played.mentions[0]
 
-        scores = score_matrix(policy, played.states)  # [states, actions]
-        weights = scores.new_tensor(advantages - advantages.mean())
-        loss = -(weights * log_probabilities(scores, played)).mean()
+        scores = rescore(played)  # [steps, actions]
+        loss = -(like(scores, gains) * log_probabilities(scores, played)).mean()
         loss = loss - self.entropy_weight * entropy(scores)
-        loss = loss + supervised_loss(policy, lesson.document, self.supervised_weight)
+        loss = loss + supervised_loss(policy, [lesson], self.supervised_weight)
         yield Update(loss, episode_logs(played, scores))
+
+
+def advantages(rewards: Scores, expected: Scores, gamma: float) -> Scores:
+    """No step's baseline reads the reward of its own action, or any after it."""
+    so_far = expected.cumsum() / np.arange(1, len(expected) + 1)
+    later_steps = discounted(np.ones(len(rewards)), gamma) - 1
+    gains: Scores = discounted(rewards, gamma) - expected - later_steps * so_far
+    return gains

@@ -2,7 +2,6 @@
 Mention-Ranking Coreference Models" (EMNLP 2016)."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -12,11 +11,15 @@ from clustercoref.agents.learners.terms import (
     MASKED,
     TIE,
     episode_logs,
-    padded,
-    score_matrix,
+    like,
+    rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.runner import Playthrough, Scores, greedy
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.rollouts import Rollouts, best_actions
+from clustercoref.agents.playing.scores import Scores
+from clustercoref.envs import Episode
+from clustercoref.errors import check_range
 
 
 class RewardRescaling(Learner):
@@ -33,36 +36,44 @@ class RewardRescaling(Learner):
 
     def __init__(self, margin: float = 1.0, supervised_weight: float = 1.0) -> None:
         super().__init__()
+        check_range("margin", margin, 0)
+        check_range("supervised_weight", supervised_weight, 0)
         self.margin, self.supervised_weight = margin, supervised_weight
 
-    def updates(self, policy: Any, lesson: Lesson) -> Iterator[Update]:
-        played = lesson.play(policy, greedy)
-        if not played.steps:
+    def updates(self, policy: Policy, lesson: Lesson) -> Iterator[Update]:
+        played = lesson.roll_out(policy, 1, best_actions)
+        if not played.moves:
             return
-        mentions = len(played.states[0].mentions)
-        regrets = [(final.max() - final) * mentions for final in swapped_scores(played)]
+        regrets = np.ones(played.offers.action_mask.shape)
+        for row, final in zip(regrets, swapped_scores(played), strict=True):
+            row[: len(final)] = (final.max() - final) * played.mentions[0]
 
-        scores = score_matrix(policy, played.states)  # [states, actions]
-        costs = padded(regrets, fill=1.0, like=scores)
+        scores = rescore(played)  # [steps, actions]
+        costs = like(scores, regrets)
         best = scores.masked_fill(costs > TIE, MASKED).amax(1, keepdim=True)
         loss = (costs * (self.margin + scores - best).relu()).amax(1).mean()
-        loss = loss + supervised_loss(policy, lesson.document, self.supervised_weight)
+        loss = loss + supervised_loss(policy, [lesson], self.supervised_weight)
         yield Update(loss, episode_logs(played, scores))
 
 
-def swapped_scores(played: Playthrough) -> Iterator[Scores]:
+def swapped_scores(played: Rollouts) -> Iterator[Scores]:
     """For each step, the episode's final score had that step alone taken each of its actions."""
-    chosen = [s.state.links[s.action - 1][:2] if s.action else None for s in played.steps]
+    states, actions, end = (
+        played.offers.states(),
+        played.actions[:, 0],
+        Episode._of(played.episodes),
+    )
+    chosen = [s.links[a - 1][:2] if a else None for s, a in zip(states, actions, strict=True)]
     forest = nx.Graph(filter(None, chosen))
-    for state, link in zip(played.states, chosen, strict=True):
-        clusters = list(played.episode.state.clusters)
+    for state, link in zip(states, chosen, strict=True):
+        clusters = list(end.state.clusters)
         if link:
             forest.remove_edge(*link)
             cut = nx.node_connected_component(forest, link[0])
             forest.add_edge(*link)
             clusters = [tuple(m for m in cluster if m not in cut) for cluster in clusters]
             clusters.append(tuple(cut))
-        board = played.episode.scoreboard_of(clusters)
+        board = end.scoreboard_of(clusters)
         where = {mention: i for i, cluster in enumerate(clusters) for mention in cluster}
         ends = [(where[anaphor], where[antecedent]) for anaphor, antecedent, _ in state.links]
         yield board.score + np.array([0, *(board.delta(a, b) if a != b else 0 for a, b in ends)])

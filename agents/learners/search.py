@@ -1,30 +1,37 @@
 """Learning to search, as in Clark and Manning (ACL 2016) after Daumé, Langford and Marcu (2009)."""
 
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
 
 import numpy as np
+import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from clustercoref.agents.learners.base import Learner, Lesson, Update
+from clustercoref.agents.learners.base import JointLearner, Lesson, Update, roll_out_all
 from clustercoref.agents.learners.terms import (
     MASKED,
     TIE,
     episode_logs,
-    padded,
-    score_matrix,
+    like,
+    rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.runner import Scores
-from clustercoref.agents.systems.baselines import Oracle
-from clustercoref.envs import Episode, State
-from clustercoref.errors import check_range
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.scores import Scores
+from clustercoref.agents.systems.baselines import oracle_scores
+from clustercoref.envs import Episodes, Offers
+from clustercoref.envs.core.dynamics import Ints
+from clustercoref.errors import check_range, unknown
+
+Advisor = Callable[[Offers], Scores]
 
 
-class LearningToSearch(Learner):
+class LearningToSearch(JointLearner):
     """Follows the policy, costs every action at each state, and moves towards the cheap ones.
 
-    An action's cost is the reward that it gives up, times the document's mentions.
+    An action's cost is the reward that it gives up, times the document's mentions. Under
+    "easy-first" and "best-first" a right merge costs nothing, as the others can still follow.
 
     Args:
         loss: "margin" is the softmax-margin loss (Gimpel and Smith 2010); "expected-cost" is the
@@ -50,46 +57,67 @@ class LearningToSearch(Learner):
         super().__init__()
         check_range("state_share", state_share, 0.001, 1)
         check_range("rollout_steps", rollout_steps, 0)
-        self.loss = {"margin": margin_loss, "expected-cost": expected_cost}[loss]
+        check_range("cost_scale", cost_scale, 0)
+        check_range("oracle_decay", oracle_decay, 0, 1)
+        check_range("supervised_weight", supervised_weight, 0)
+        losses = {"margin": margin_loss, "expected-cost": expected_cost}
+        if loss not in losses:
+            raise unknown("loss", loss, losses)
+        self.loss = losses[loss]
         self.cost_scale, self.supervised_weight = cost_scale, supervised_weight
         self.oracle_decay, self.oracle_epochs = oracle_decay, oracle_epochs
         self.rollout_steps, self.state_share = rollout_steps, state_share
 
-    def updates(self, policy: Any, lesson: Lesson) -> Iterator[Update]:
-        oracle = Oracle(lesson.document.clusters)
-        oracle_share = self.oracle_decay**lesson.epoch if lesson.epoch < self.oracle_epochs else 0
-        states: list[State] = []
-        regrets: list[Scores] = []
+    def _updates(self, policy: Policy, lessons: Sequence[Lesson]) -> Iterator[Update]:
+        oracle = oracle_scores([lesson.document for lesson in lessons])
+        epoch, random = lessons[0].epoch, lessons[0].random
+        oracle_share = self.oracle_decay**epoch if epoch < self.oracle_epochs else 0
+        costed: list[NDArray[np.bool_]] = []
+        values: list[Scores] = []
 
-        def roll_in(episode: Episode, scores: Scores) -> int:
-            if lesson.random.random() < self.state_share:
-                values = action_values(episode, oracle, self.rollout_steps)
-                states.append(episode.state)
-                regrets.append((values.max() - values) * len(episode.state.mentions))
-            follow_oracle = lesson.random.random() < oracle_share
-            return oracle.best_action(episode.state) if follow_oracle else int(scores.argmax())
+        def value(games: Episodes) -> None:
+            costed.append(
+                (random.random(len(games)) < self.state_share) & (games.offers.counts > 0)
+            )
+            values.append(action_values(games, costed[-1], oracle, self.rollout_steps))
 
-        played = lesson.play(policy, roll_in)
-        if states:
-            scores = score_matrix(policy, states)  # [states, actions]
-            loss = self.loss(scores, padded(regrets, fill=1.0, like=scores), self.cost_scale)
-            loss = loss + supervised_loss(policy, lesson.document, self.supervised_weight)
+        def roll_in(offers: Offers, scores: Scores) -> Ints:
+            actions: Ints = (oracle(offers) if random.random() < oracle_share else scores).argmax(1)
+            return actions
+
+        played = roll_out_all(policy, lessons, 1, roll_in, value)
+        if np.any(costed):
+            rows, games = np.array(costed)[played.live], np.nonzero(costed)[1]
+            costs = action_costs(np.concatenate(values), played.offers[rows], oracle, policy.agenda)
+            scores = rescore(played)[torch.tensor(rows)]  # [states, actions]
+            costs *= played.mentions[games, None]
+            loss = self.loss(scores, like(scores, costs), self.cost_scale)
+            loss = loss + supervised_loss(policy, lessons, self.supervised_weight)
             yield Update(loss, episode_logs(played, scores))
 
 
-def action_values(episode: Episode, oracle: Oracle, rollout_steps: int) -> Scores:
-    """Each action's reward, with what the oracle earns in the steps after it."""
-    if not rollout_steps:
-        return np.array(episode.action_rewards())
-    values = []
-    for action in range(1 + len(episode.state.candidates)):
-        future = episode.clone()
-        future.step(action)
-        for _ in range(rollout_steps):
-            if not future.done:
-                future.step(oracle.best_action(future.state))
-        values.append(future.score - episode.score)
-    return np.array(values)
+def action_values(
+    games: Episodes, chosen: NDArray[np.bool_], oracle: Advisor, rollout_steps: int
+) -> Scores:
+    """In the chosen games: each action's reward, with what the oracle earns in the steps after."""
+    if not (rollout_steps and chosen.any()):
+        return games.action_rewards()[chosen]
+    mask = games.offers.action_mask[chosen]
+    futures = games.select(np.flatnonzero(chosen).repeat(mask.shape[1]))
+    futures.step((np.arange(mask.shape[1]) * mask).ravel())
+    for _ in range(rollout_steps):
+        if futures.offers.counts.any():
+            futures.step(oracle(futures.offers).argmax(axis=1))
+    return futures.scores.reshape(mask.shape) - games.scores[chosen, None]
+
+
+def action_costs(values: Scores, offers: Offers, oracle: Advisor, agenda: str) -> Scores:
+    """What each action gives up. Masked ones have the value of pass."""
+    costs: Scores = values.max(axis=1, keepdims=True) - values
+    if agenda != "left-to-right":
+        share = oracle(offers)  # of a merge's pairs that corefer
+        costs[(share == 1) | ((share > 0.5) & (values > values[:, :1]))] = 0
+    return costs
 
 
 def margin_loss(scores: Tensor, costs: Tensor, scale: float) -> Tensor:

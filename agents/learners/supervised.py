@@ -1,23 +1,24 @@
 """Training on the right answers, with no reward."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from clustercoref.agents.learners.base import Learner, Lesson, Update
-from clustercoref.agents.learners.terms import episode_logs, log_probabilities, score_matrix
-from clustercoref.agents.systems.baselines import Oracle
+from clustercoref.agents.learners.terms import episode_logs, log_probabilities, rescore
+from clustercoref.agents.playing.model import HasLoss
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.systems.baselines import oracle_scores
 
 
 class Supervised(Learner):
     """Minimises `policy.loss(document)`: for the ranker, the marginal likelihood of the right
     antecedents (Durrett and Klein, EMNLP 2013). A policy without one imitates the oracle."""
 
-    def updates(self, policy: Any, lesson: Lesson) -> Iterator[Update]:
-        if hasattr(policy, "loss"):
+    def updates(self, policy: Policy, lesson: Lesson) -> Iterator[Update]:
+        if isinstance(policy, HasLoss):
             yield Update(policy.loss(lesson.document))
             return
-        oracle = Oracle(lesson.document.clusters)
-        played = lesson.play(policy, lambda episode, _: oracle.best_action(episode.state))
-        if played.steps:
-            scores = score_matrix(policy, played.states)
+        oracle = oracle_scores([lesson.document])
+        played = lesson.roll_out(policy, 1, lambda offers, _: oracle(offers).argmax(axis=1))
+        if played.moves:
+            scores = rescore(played)
             yield Update(-log_probabilities(scores, played).mean(), episode_logs(played, scores))

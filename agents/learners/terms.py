@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
-from torch import Tensor
+from numpy.typing import ArrayLike, NDArray
+from torch import Tensor, nn
 
-from clustercoref.agents.playing.policy import Policy
-from clustercoref.agents.playing.runner import Playthrough, Scores
-from clustercoref.agents.systems.ranking import Ranker
-from clustercoref.document import Document
+from clustercoref.agents.learners.base import Lesson
+from clustercoref.agents.networks.pair_vectors import tensor_like
+from clustercoref.agents.playing.adapter import Adapter
+from clustercoref.agents.playing.model import HasLoss
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.rollouts import Rollouts, replayed_scores
+from clustercoref.agents.playing.scores import Scores
 from clustercoref.envs import State
 from clustercoref.errors import InputError
 
@@ -19,58 +22,73 @@ MASKED = -1e9  # finite, so that a masked action's probability times its log is 
 TIE = 1e-6  # costs closer than this are equal
 
 
-def padded(rows: Sequence[Any], fill: float, like: Tensor) -> Tensor:
-    """Rows of numbers as a matrix of the same shape and device as `like`."""
-    matrix = np.full(like.shape, fill, dtype=np.float32)
-    for target, row in zip(matrix, rows, strict=True):
-        target[: len(row)] = row
-    return torch.as_tensor(matrix, device=like.device)
+def rescore(played: Rollouts, encode_again: bool = False) -> Tensor:
+    """The scores of all `played.offers`, with gradients: [rows, 1 + width], -1e9 where masked.
+
+    After a step of the optimiser the old encoding is spent, so pass `encode_again`.
+    """
+    scores, mask = replayed_scores(played, encode_again), played.offers.action_mask
+    _check_tensors(played.readings[0].policy, [scores])
+    if scores.shape != mask.shape:
+        name = type(played.readings[0].policy).__name__
+        raise InputError(f"{name}.scores gave the shape {tuple(scores.shape)}, not {mask.shape}")
+    masked: Tensor = scores.clamp(min=MASKED).masked_fill(tensor_like(scores, ~mask), MASKED)
+    return masked
 
 
 def score_matrix(policy: Policy, states: Sequence[State]) -> Tensor:
-    """The policy's scores with gradients: [states, actions], MASKED where there is no action."""
-    rows = list(policy.episode_scores(states))
-    if not all(isinstance(row, Tensor) for row in rows):
+    """The same for the states of `play`."""
+    rows = Adapter(policy).rows(states)
+    _check_tensors(policy, rows)
+    return nn.utils.rnn.pad_sequence(rows, True, padding_value=MASKED).clamp(min=MASKED)
+
+
+def _check_tensors(policy: Policy, scores: Sequence[object]) -> None:
+    if not all(isinstance(part, Tensor) for part in scores):
         raise InputError(f"{type(policy).__name__} is trainable, so its scores must be a tensor")
-    actions = [1 + len(state.candidates) for state in states]
-    if [row.shape for row in rows] != [(count,) for count in actions]:
-        raise InputError(
-            f"{type(policy).__name__}.episode_scores must give a row per state, with one score for "
-            "pass and one per candidate"
-        )
-    flat = torch.cat(rows).clamp(min=MASKED)
-    counts = torch.tensor(actions, device=flat.device)
-    offered = torch.arange(int(counts.max()), device=flat.device) < counts[:, None]
-    return flat.new_full(offered.shape, MASKED).masked_scatter(offered, flat)
 
 
-def entropy(scores: Tensor) -> Tensor:
-    """The mean over states, in nats."""
-    return -(scores.softmax(1) * scores.log_softmax(1)).sum(1).mean()
+def like(scores: Tensor, values: ArrayLike) -> Tensor:
+    return tensor_like(scores, np.asarray(values)).to(scores.dtype)
 
 
-def episode_logs(played: Playthrough, scores: Tensor) -> dict[str, float]:
-    return {"return": played.total_reward, "entropy": entropy(scores.detach()).item()}
-
-
-def supervised_loss(policy: Any, document: Document, weight: float) -> Tensor | float:
-    """The policy's own loss, if it has one. It keeps the links that prune the actions in shape."""
-    if not (weight and hasattr(policy, "loss")):
-        return 0.0
-    inherited = getattr(type(policy), "loss", None) is Ranker.loss
-    loss: Tensor = (policy.prepared_loss if inherited else policy.loss)(document)
-    return weight * loss
-
-
-def log_probabilities(scores: Tensor, played: Playthrough) -> Tensor:
-    """Of the action that each step took: [states]."""
-    actions = torch.tensor([step.action for step in played.steps], device=scores.device)
+def log_probabilities(scores: Tensor, played: Rollouts) -> Tensor:
+    """Of the action that each row took: [rows]."""
+    actions = tensor_like(scores, played.actions[played.live])
     return scores.log_softmax(1).gather(1, actions[:, None])[:, 0]
 
 
+def entropy(scores: Tensor) -> Tensor:
+    """The mean over rows, in nats."""
+    return -(scores.softmax(1) * scores.log_softmax(1)).sum(1).mean()
+
+
+def episode_logs(played: Rollouts, scores: Tensor) -> dict[str, float]:
+    return {
+        "return": played.rewards.sum(0).mean(),
+        "entropy": entropy(scores.detach()).item(),
+        "pass_share": (played.actions[played.live] == 0).mean(),
+    }
+
+
+def supervised_loss(policy: Policy, lessons: Sequence[Lesson], weight: float) -> Tensor | float:
+    """The policy's own loss, if it has one. It keeps the links that prune the actions in shape."""
+    if not (weight and isinstance(policy, HasLoss)):
+        return 0.0
+    return weight * torch.stack([policy.loss(lesson.document) for lesson in lessons]).mean()
+
+
 def discounted(rewards: ArrayLike, gamma: float) -> Scores:
-    """Each step's reward, plus gamma times the next step's sum."""
+    """Each step's reward, plus gamma times the next step's sum. Steps are the first axis."""
     sums = np.array(rewards, dtype=np.float64)
-    for t in reversed(range(len(sums) - 1)):
+    for t in reversed(range(len(sums) - 1 if gamma else 0)):
         sums[t] += gamma * sums[t + 1]
     return sums
+
+
+def behaviour(played: Rollouts) -> NDArray[Any]:
+    """The probabilities that the actions were drawn with: [steps, games, 1 + width]."""
+    scores = np.array([move.scores for move in played.moves])
+    odds = np.exp(scores - scores.max(axis=2, keepdims=True))
+    probabilities: NDArray[Any] = odds / odds.sum(axis=2, keepdims=True)
+    return probabilities

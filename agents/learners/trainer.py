@@ -1,104 +1,114 @@
 """The optimiser's side of training, shared by all learners."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from statistics import fmean
-from typing import Any
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.encoders.uses import forget, one_use
 from clustercoref.agents.learners.base import Learner, Lesson
-from clustercoref.agents.playing.policy import detector_of
+from clustercoref.agents.learners.optimising import Optimising
+from clustercoref.agents.playing.model import HasLoss, detector_of
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.rollouts import counting_actions
 from clustercoref.errors import LOWER_RATE, InputError
 
 Tensors = dict[str, Tensor]
+Logs = dict[str, float]
 
 
 class Trainer:
-    """AdamW with clipped gradients, and a moving average of the policy's weights."""
+    """An optimiser with clipped gradients, and a moving average of the policy's weights."""
 
-    def __init__(
-        self, policy: nn.Module, learner: Learner, weight_decay: float = 0.0, average: float = 0.0
-    ) -> None:
-        self._policy, self._decay = policy, average
-        self._trained = nn.ModuleDict({"policy": policy, "learner": learner})
-        self._optimiser = torch.optim.AdamW(
-            self._trained.parameters(), weight_decay=weight_decay, fused=True
+    def __init__(self, policy: Policy, learner: Learner, how: Optimising | None = None) -> None:
+        self._policy, self._weights, self._how = (
+            policy,
+            cast(nn.Module, policy),
+            how or Optimising(),
         )
-        self._average = {name: p.detach().clone() for name, p in policy.named_parameters()}
-        self._steps = 0
+        self._trained = nn.ModuleDict({"policy": self._weights, "learner": learner})
+        self.steps = 0  # of the optimiser
+        self.steps_played = 0  # of games, since this trainer was made
+        self._begin()
 
-    def train(
-        self, learner: Learner, lessons: Iterable[Lesson], learning_rate: float
-    ) -> dict[str, float]:
-        """Learn from each lesson in turn. Returns the means of the loss and the learner's logs."""
+    def _begin(self) -> None:
+        self._optimiser = self._how.optimiser_for(self._trained)
+        self._average = {name: p.detach().clone() for name, p in self._weights.named_parameters()}
+
+    def learn(
+        self, learner: Learner, lessons: Sequence[Lesson], learning_rate: float
+    ) -> list[Logs]:
+        """Take the learner's steps on one batch, and return each one's logs."""
         self._trained.train()
-        self._optimiser.param_groups[0]["lr"] = learning_rate
-        logs = defaultdict(list)
-        detector = detector_of(self._policy)
-
-        def detector_loss(lesson: Lesson) -> Any:
-            if not (detector and hasattr(detector, "loss")):
-                return 0
-            loss = detector.loss(lesson.document)
-            logs["detector_loss"].append(loss.item())
-            return loss
-
-        for lesson in lessons:
-            steps = self._steps
-            for update in learner.updates(self._policy, lesson):
-                self._step(update.loss + detector_loss(lesson), lesson)
-                for name, value in {"loss": update.loss.item(), **(update.logs or {})}.items():
-                    logs[name].append(value)
+        self._how.set_rate(self._optimiser, learning_rate)
+        started = time.monotonic()
+        logs: list[Logs] = []
+        with one_use(), counting_actions() as played:
+            for loss, figures in learner.batch_updates(self._policy, lessons):
+                logs.append({"loss": loss.item(), **(figures or {}), **self._step(loss, lessons)})
             # A new detector finds no mentions, which leaves the learner nothing to learn from.
-            if self._steps == steps and (alone := detector_loss(lesson)):
-                self._step(alone, lesson)
-        return {name: fmean(values) for name, values in logs.items()}
+            if not logs and isinstance(detector_of(self._policy), HasLoss):
+                logs.append(self._step(None, lessons))
+        steps = sum(int(counts.sum()) for counts in played)
+        self.steps_played += steps
+        speed = {"steps_per_second": steps / (time.monotonic() - started)} if steps else {}
+        return [log | {"learning_rate": learning_rate} | speed for log in logs]
 
-    def _step(self, loss: Tensor, lesson: Lesson) -> None:
-        if not loss.requires_grad:
+    def _step(self, loss: Tensor | None, lessons: Sequence[Lesson]) -> Logs:
+        logs: Logs = {}
+        terms = [] if loss is None else [loss]
+        if isinstance(detector := detector_of(self._policy), HasLoss):
+            terms.append(torch.stack([detector.loss(one.document) for one in lessons]).mean())
+            logs["detector_loss"] = terms[-1].item()
+        if not (total := sum(terms[1:], terms[0])).requires_grad:
             raise InputError(
                 f"no gradient reaches {type(self._policy).__name__}: its scores must be computed "
                 "from its parameters with torch operations"
             )
         self._optimiser.zero_grad()
-        loss.backward()
-        norm = nn.utils.clip_grad_norm_(self._trained.parameters(), 1.0)
-        if not (loss.isfinite() and norm.isfinite()):
-            raise InputError(
-                f"the loss or its gradient is not finite on {lesson.document.id!r}; {LOWER_RATE}"
-            )
+        total.backward()
+        forget()
+        norm = nn.utils.clip_grad_norm_(self._trained.parameters(), self._how.clip or torch.inf)
+        if not (total.isfinite() and norm.isfinite()):
+            names = ", ".join(repr(lesson.document.id) for lesson in lessons)
+            raise InputError(f"the loss or its gradient is not finite on {names}; {LOWER_RATE}")
         self._optimiser.step()
-        self._steps += 1
+        self.steps += 1
         # The average forgets quickly at first, or it would cling to the random start.
-        decay = min(self._decay, self._steps / (self._steps + 9))
-        for name, parameter in self._policy.named_parameters():
+        decay = min(self._how.average, self.steps / (self.steps + 9))
+        for name, parameter in self._weights.named_parameters():
             self._average[name].lerp_(parameter.detach(), 1 - decay)
+        return logs | {"gradient_norm": norm.item()}
 
     @contextmanager
     def averaged(self) -> Iterator[None]:
         """Give the policy its averaged weights for a while."""
-        current = {name: p.detach().clone() for name, p in self._policy.named_parameters()}
-        self._policy.load_state_dict(self._average, strict=False)
+        current = {name: p.detach().clone() for name, p in self._weights.named_parameters()}
+        self._weights.load_state_dict(self._average, strict=False)
         try:
             yield
         finally:
-            self._policy.load_state_dict(current, strict=False)
+            self._weights.load_state_dict(current, strict=False)
 
     def state(self) -> Tensors:
         """All that is needed to go on exactly from here."""
-        state = {"steps": torch.tensor(self._steps)}
+        state = {"steps": torch.tensor(self.steps)}
         state |= {f"weights/{name}": t for name, t in self._trained.state_dict().items()}
         state |= {f"average/{name}": t for name, t in self._average.items()}
         for index, moments in self._optimiser.state_dict()["state"].items():
-            state |= {f"optimiser/{index}/{name}": t for name, t in moments.items()}
+            for name, value in moments.items():
+                if value is not None:
+                    state[f"optimiser/{index}/{name}"] = torch.as_tensor(value)
         return state
 
     def restore(self, state: Tensors) -> None:
-        self._steps = int(state["steps"])
+        self.steps = int(state["steps"])
         self._trained.load_state_dict(_under("weights/", state))
+        self._begin()  # a released detector has just got its own encoder back
         for name, tensor in _under("average/", state).items():
             self._average[name].copy_(tensor)
         moments: defaultdict[int, Tensors] = defaultdict(dict)

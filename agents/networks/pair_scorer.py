@@ -6,10 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clustercoref.traits.features import Flags
+from clustercoref.agents.networks.blocks import over_pairs
+from clustercoref.agents.networks.pair_vectors import all_pairs, tensor_like
 from clustercoref.traits.mentions import Ints
-
-_BLOCK = 4096  # pairs at once: few enough to stay in the CPU's cache
 
 
 class PairScorer(nn.Module):
@@ -24,17 +23,19 @@ class PairScorer(nn.Module):
         self.second = nn.Linear(hidden_size, hidden_size // 2)
         self.score = nn.Linear(hidden_size // 2, 1)
 
-    def forward(self, mentions: Tensor, features: Callable[[Ints, Ints], Flags]) -> Tensor:
+    def forward(self, mentions: Tensor, features: Callable[[Ints, Ints], np.ndarray]) -> Tensor:
         """[pairs, 1], in the order of `PairVectors.pairs`."""
-        ends = np.stack(np.tril_indices(len(mentions), -1))  # [2, pairs]
-        anaphors, antecedents = self.as_anaphor(mentions), self.as_antecedent(mentions)
-        factors, scores = self.factor(mentions), []
-        for block in np.split(ends, range(_BLOCK, ends.shape[1], _BLOCK), axis=1):
-            i, j = torch.as_tensor(block, device=mentions.device)
+        terms = self.as_anaphor(mentions), self.as_antecedent(mentions)
+        factors = self.factor(mentions)
+
+        def layers(anaphors: Ints, antecedents: Ints) -> Tensor:
+            i, j = tensor_like(mentions, anaphors), tensor_like(mentions, antecedents)
             product = factors.index_select(0, i) * factors.index_select(0, j)
-            flags = torch.as_tensor(features(*block), device=mentions.device)
-            hidden = self.from_pair(torch.cat([product, flags.float()], dim=1))
-            hidden += anaphors.index_select(0, i)
-            hidden += antecedents.index_select(0, j)
-            scores.append(self.score(self.second(hidden.relu_()).relu_()))
-        return torch.cat(scores)
+            flags = tensor_like(mentions, features(anaphors, antecedents)).float()
+            hidden = self.from_pair(torch.cat([product, flags], dim=1))
+            hidden += terms[0].index_select(0, i)
+            hidden += terms[1].index_select(0, j)
+            scores: Tensor = self.score(self.second(hidden.relu_()).relu_())
+            return scores
+
+        return over_pairs(layers, all_pairs(len(mentions)))

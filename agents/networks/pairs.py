@@ -6,21 +6,20 @@ from torch import Tensor, nn
 
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.hashed import HashedEncoder
+from clustercoref.agents.networks.blocks import over_pairs, over_pairs_sampled
+from clustercoref.agents.networks.dropout import Dropout
 from clustercoref.agents.networks.genres import GenreVector
-from clustercoref.agents.networks.pair_vectors import PairVectors, check_mention_count
+from clustercoref.agents.networks.pair_vectors import (
+    PairVectors,
+    all_pairs,
+    check_mention_count,
+    tensor_like,
+)
 from clustercoref.document import Document, Span
 from clustercoref.errors import check_range
-from clustercoref.traits.features import (
-    MENTION_FEATURES,
-    PAIR_FEATURES,
-    mention_features,
-    pair_features,
-)
-from clustercoref.traits.mentions import MentionTraits, mention_traits
-
-# Pairs per matrix product: few enough to stay in the CPU's cache, and always as many, because
-# torch compiles a kernel for each new shape.
-_BLOCK = 2048
+from clustercoref.traits.features import MENTION_FEATURES, mention_features
+from clustercoref.traits.mentions import Ints, MentionTraits, mention_traits
+from clustercoref.traits.pairs import PAIR_FEATURES, pair_features
 
 
 class PairNetwork(nn.Module):
@@ -34,6 +33,8 @@ class PairNetwork(nn.Module):
         size: The length of r_m.
         dropout: On the encoder's output and on the mentions' vectors.
         genres: Whether a mention's vector takes in the document's genre.
+        gradient_share: Below 1, the backward pass samples at most this share of the pairs, by the
+            size of their gradients. It is right on average, and much faster.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class PairNetwork(nn.Module):
         size: int = 64,
         dropout: float = 0.3,
         genres: bool = False,
+        gradient_share: float = 1.0,
     ) -> None:
         super().__init__()
         for name, width in (
@@ -55,9 +57,10 @@ class PairNetwork(nn.Module):
             check_range(f"{name}_size", width, 1)
         check_range("size", size, 2)
         check_range("dropout", dropout, 0, 1)
-        self.size = size
+        check_range("gradient_share", gradient_share, 0.001, 1)
+        self.size, self.gradient_share = size, gradient_share
         self.encoder = encoder or HashedEncoder()
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.from_words = nn.Linear(3 * self.encoder.size, mention_size)
         self.from_traits = nn.Linear(MENTION_FEATURES, mention_size, bias=False)
         # As anaphor and as antecedent: a mention's own term in the first layer over a pair, and
@@ -72,14 +75,21 @@ class PairNetwork(nn.Module):
         self.genre = GenreVector(mention_size) if genres else None
 
     def forward(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+        return self.pair_vectors(document, mentions, self.mention_vectors(document, mentions))
+
+    def mention_vectors(self, document: Document, mentions: tuple[Span, ...]) -> Tensor:
+        """[mentions, mention_size]"""
         check_mention_count(document, mentions)
         if not mentions:
-            nothing = self.pair_score.weight.new_zeros(0, self.size)
-            return PairVectors(nothing, nothing)
-        traits = mention_traits(document, mentions)
-        vectors = self._mention_vectors(document, traits)  # [mentions, mention_size]
+            return self.from_words.weight.new_zeros(0, self.from_words.out_features)
+        return self._mention_vectors(document, mention_traits(document, mentions))
+
+    def pair_vectors(
+        self, document: Document, mentions: tuple[Span, ...], vectors: Tensor
+    ) -> PairVectors:
+        """The rest of `forward`, for a policy that reads the mentions' vectors too."""
         alone = _with_score(self.alone_vector(vectors).relu(), self.alone_score)
-        return PairVectors(self._pair_vectors(vectors, traits), alone)
+        return PairVectors(self._pair_vectors(vectors, mention_traits(document, mentions)), alone)
 
     def _mention_vectors(self, document: Document, traits: MentionTraits) -> Tensor:
         spans = list(map(np.arange, traits.start, traits.end))
@@ -99,26 +109,27 @@ class PairNetwork(nn.Module):
         return vectors
 
     def _pair_vectors(self, vectors: Tensor, traits: MentionTraits) -> Tensor:
-        ends = np.stack(np.tril_indices(len(vectors), -1))  # [2, pairs]
-        count = ends.shape[1]
-        if count > _BLOCK:
-            ends = np.pad(ends, ((0, 0), (0, -count % _BLOCK)))
         terms = [layer(vectors) for layer in self.terms]
         factors = [layer(vectors) for layer in self.factors]
-        blocks = []
-        for block in np.split(ends, range(_BLOCK, count, _BLOCK), axis=1):
-            i, j = self.tensor(block)
+
+        def layers(anaphors: Ints, antecedents: Ints) -> Tensor:
+            i, j = self.tensor(anaphors), self.tensor(antecedents)
             product = factors[0].index_select(0, i) * factors[1].index_select(0, j)
-            features = self.tensor(pair_features(traits, *block)).float()
-            hidden = self.from_pair(torch.cat([product, features], dim=1))  # [_BLOCK, hidden_size]
+            features = self.tensor(pair_features(traits, anaphors, antecedents))
+            hidden = self.from_pair(torch.cat([product, features], dim=1))  # [pairs, hidden_size]
             hidden += terms[0].index_select(0, i)
             hidden += terms[1].index_select(0, j)
-            blocks.append(_with_score(self.pair_vector(hidden.relu_()).relu_(), self.pair_score))
-        return torch.cat(blocks)[:count]
+            return _with_score(self.pair_vector(hidden.relu_()).relu_(), self.pair_score)
+
+        if self.gradient_share == 1:
+            return over_pairs(layers, all_pairs(len(vectors)))
+        used = (self.from_pair, self.pair_vector, self.pair_score)
+        inputs = [*terms, *factors, *(weight for layer in used for weight in layer.parameters())]
+        return over_pairs_sampled(layers, all_pairs(len(vectors)), inputs, self.gradient_share)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """An array as a tensor on the network's device."""
-        return torch.as_tensor(array, device=self.pair_score.weight.device)
+        return tensor_like(self.pair_score.weight, array)
 
 
 def _with_score(hidden: Tensor, score: nn.Linear) -> Tensor:

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.networks.bags import max_and_mean, reduce_rows
 from clustercoref.errors import InputError
 
 
@@ -22,16 +23,38 @@ class Pooling(nn.Module):
             raise InputError(f"{type(self).__name__} must define pool or forward")
         return torch.stack([self.pool(group) for group in vectors.split(counts.tolist())])
 
+    def over(self, table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
+        """`forward` of these rows of a table."""
+        pooled: Tensor = self(nn.functional.embedding(rows, table), counts)
+        return pooled
+
     def shares(self, vectors: Tensor, u: Tensor) -> Tensor | None:
         """What each of one merge's pairs adds to `pool(vectors) @ u`, if that can be said."""
         return None
 
 
-class MaxPooling(Pooling):
-    """The element-wise maximum."""
+class _Reductions(Pooling):
+    """These read the table in place, which spares a copy of every pair of every merge."""
+
+    _halves: slice  # of the maximum and the mean
 
     def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
-        return _reduce(vectors, counts, "max")
+        return self._reduced(vectors, torch.arange(len(vectors), device=vectors.device), counts)
+
+    def over(self, table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
+        if type(self).forward is not _Reductions.forward:
+            return super().over(table, rows, counts)
+        return self._reduced(table, rows, counts)
+
+    def _reduced(self, table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
+        both, size = max_and_mean(table, rows, counts), table.shape[1]
+        return both[:, self._halves.start * size : self._halves.stop * size]
+
+
+class MaxPooling(_Reductions):
+    """The element-wise maximum."""
+
+    _halves = slice(0, 1)
 
     def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
         """Each entry goes to the pair that holds its maximum. Ties share it equally."""
@@ -39,21 +62,19 @@ class MaxPooling(Pooling):
         return (vectors * holds / holds.sum(0)) @ u
 
 
-class MeanPooling(Pooling):
+class MeanPooling(_Reductions):
     """The element-wise mean."""
 
-    def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
-        return _reduce(vectors, counts, "mean")
+    _halves = slice(1, 2)
 
     def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
         return vectors @ u / len(vectors)
 
 
-class MaxMeanPooling(Pooling):
+class MaxMeanPooling(_Reductions):
     """The maximum, then the mean, as in Clark and Manning (ACL 2016)."""
 
-    def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
-        return torch.cat([_reduce(vectors, counts, "max"), _reduce(vectors, counts, "mean")], 1)
+    _halves = slice(0, 2)
 
     def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
         of_max, of_mean = u.chunk(2)
@@ -68,7 +89,7 @@ class LogSumExpPooling(Pooling):
 
     def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
         peaks, odds = _odds(vectors, counts)
-        return peaks + _reduce(odds, counts, "sum").log()
+        return peaks + _sums(odds, counts).log()
 
     def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
         """Each entry is divided among the pairs in proportion to their terms of its sum."""
@@ -83,10 +104,10 @@ class AttentionPooling(Pooling):
 
     def weights(self, vectors: Tensor, counts: Tensor) -> Tensor:
         _, odds = _odds((vectors @ self.query)[:, None], counts)
-        return odds / _reduce(odds, counts, "sum").repeat_interleave(counts, dim=0)
+        return odds / _sums(odds, counts).repeat_interleave(counts, dim=0)
 
     def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
-        return _reduce(self.weights(vectors, counts) * vectors, counts, "sum")
+        return _sums(self.weights(vectors, counts) * vectors, counts)
 
     def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
         return (vectors @ self.query).softmax(0) * (vectors @ u)
@@ -94,11 +115,10 @@ class AttentionPooling(Pooling):
 
 def _odds(logits: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     """Each merge's maximum, and the exponential of each logit less that maximum."""
-    peaks = _reduce(logits.detach(), counts, "max")
+    peaks = MaxPooling()(logits.detach(), counts)
     # Below the floor a term adds nothing, and its gradient would be a slow denormal number.
     return peaks, (logits - peaks.repeat_interleave(counts, dim=0)).clamp(min=-20).exp()
 
 
-def _reduce(vectors: Tensor, counts: Tensor, mode: str) -> Tensor:
-    rows = torch.arange(len(vectors), device=vectors.device)
-    return nn.functional.embedding_bag(rows, vectors, counts.cumsum(0) - counts, mode=mode)
+def _sums(vectors: Tensor, counts: Tensor) -> Tensor:
+    return reduce_rows(vectors, torch.arange(len(vectors), device=vectors.device), counts, "sum")

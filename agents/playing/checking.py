@@ -1,15 +1,15 @@
 """Tells a policy's author what is wrong with it, before a long run does."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
-from clustercoref.agents.playing.policy import Policy, check_weights_are_reachable, has_weights
-from clustercoref.agents.playing.runner import Playthrough, Scores, checked_scores, evaluating, play
+from clustercoref.agents.playing.model import check_weights_are_reachable, evaluating, has_weights
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.rollouts import Rollouts, read, replayed_scores, roll_out, sampler
+from clustercoref.agents.playing.scores import checked_scores
 from clustercoref.corpora import load_corpus
 from clustercoref.document import Document
-from clustercoref.envs import Episode
 from clustercoref.errors import InputError
 from clustercoref.formats import parse_brackets
 
@@ -25,51 +25,48 @@ def check_policy(policy: Policy, documents: Iterable[Document] | None = None) ->
     if documents is None:
         tiny = map(parse_brackets, ["#document empty\nYes .", "#document single\n[Ann]1 left ."])
         documents = [*load_corpus("sample")[:3], *tiny]
-    random = np.random.default_rng(0)
-
-    def wander(episode: Episode, scores: Scores) -> int:
-        return int(random.integers(len(scores)))
-
+    draw = sampler(np.random.default_rng(0))
     for document in documents:
         with evaluating(policy):
-            played = play(policy, document, choose=wander)
-            if played.steps:
-                _check_batch(policy, played)
-                if has_weights(policy):
-                    _check_gradients(policy, played)
+            reading = read(policy, document, "gold")
+            played = roll_out(
+                [reading], 1, lambda o, _: draw(o, np.where(o.action_mask, 0, -np.inf))
+            )
+            if played.moves:
+                _check_batch(played)
+                _check_gradients(played)
 
 
-def _check_batch(policy: Policy, played: Playthrough) -> None:
-    name, rows = type(policy).__name__, list(policy.episode_scores(played.states))
-    if len(rows) != len(played.steps):
-        raise InputError(
-            f"{name}.episode_scores gave {len(rows)} rows for {len(played.steps)} states"
-        )
-    for number, (step, row) in enumerate(zip(played.steps, rows, strict=True), start=1):
-        scores = checked_scores(policy, step.state, row, method="episode_scores")
+def _check_batch(played: Rollouts) -> None:
+    policy, player, document, *_ = played.readings[0]
+    together = checked_scores(policy, replayed_scores(played), played.offers)
+    for number, (move, row) in enumerate(zip(played.moves, together, strict=True), start=1):
         # Loose enough for a CPU that multiplies matrices in bfloat16.
-        if not np.allclose(scores, step.scores, rtol=0.01, atol=0.01):
+        if not np.allclose(row, move.scores[0], rtol=0.01, atol=0.01):
+            what = "scores of many rows disagree with those of one"
+            what = what if player is policy else "episode_scores disagrees with action_scores"
             raise InputError(
-                f"{name}.episode_scores disagrees with action_scores at step {number} of "
-                f"{step.state.document.id!r}: {scores.round(3)} against {step.scores.round(3)}. "
-                "Both must depend only on the state and on what `prepare` kept"
+                f"{type(policy).__name__}.{what} at step {number} of {document.id!r}: "
+                f"{row.round(3)} against {move.scores[0].round(3)}. A score must depend only on "
+                "its own state and on the document's encoding"
             )
 
 
-def _check_gradients(policy: Any, played: Playthrough) -> None:
+def _check_gradients(played: Rollouts) -> None:
+    policy, _, document, *_ = played.readings[0]
+    if not has_weights(policy):
+        return
     import torch
 
-    from clustercoref.agents.learners.terms import log_probabilities, score_matrix
+    from clustercoref.agents.learners.terms import log_probabilities, rescore
 
-    name, state = type(policy).__name__, played.episode.state
-    weights = [parameter for parameter in policy.parameters() if parameter.requires_grad]
+    name, weights = type(policy).__name__, [p for p in policy.parameters() if p.requires_grad]
     with torch.enable_grad():
-        policy.prepare(state.document, state.mentions)
-        loss = log_probabilities(score_matrix(policy, played.states), played).mean()
+        loss = log_probabilities(rescore(played, encode_again=True), played).mean()
         found = torch.autograd.grad(loss, weights, allow_unused=True) if loss.requires_grad else ()
     gradients = [gradient for gradient in found if gradient is not None]
     if not all(gradient.isfinite().all() for gradient in gradients):
-        raise InputError(f"{name} has a NaN or infinite gradient on {state.document.id!r}")
+        raise InputError(f"{name} has a NaN or infinite gradient on {document.id!r}")
     if not any(gradient.any() for gradient in gradients):
         raise InputError(
             f"no gradient reaches {name}'s parameters from its scores. Compute them with torch "

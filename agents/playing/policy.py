@@ -1,43 +1,52 @@
 """The interface of every system that plays the game."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
 
-from clustercoref.agents.detectors.base import MentionDetector
-from clustercoref.document import Document, Span
-from clustercoref.envs import State
-from clustercoref.errors import InputError
+from clustercoref.agents.encoders.uses import forget, one_use, recall
+from clustercoref.agents.playing.model import detector_of, shown_to
+from clustercoref.agents.playing.released import AnswersReleasedCalls, MergeShares
+from clustercoref.document import Document, Span, in_text_order
+from clustercoref.envs import Offers, State
+from clustercoref.envs.core.boards import AnyLinks, find_mentions
+from clustercoref.envs.core.dynamics import Ints
 
-ActionScores = Any  # a list, an array or a tensor of numbers
+Encoded = TypeVar("Encoded")
 
 
-class Policy(ABC):
-    """Scores the actions of a state. A trainable one also subclasses `torch.nn.Module`."""
+class BatchPolicy(AnswersReleasedCalls, Generic[Encoded]):
+    """Encodes a document once, and then scores the actions of many games in one call.
 
-    agenda: str = "left-to-right"
-    max_candidates: int = 32
-    links_per_mention: int = 8  # the budget of "best-first"
+    Only `scores` is required. A policy keeps nothing of a document on itself: what `encode` returns
+    comes back as an argument. A trainable one also subclasses `torch.nn.Module`.
+    """
 
-    def prepare(
-        self, document: Document, mentions: tuple[Span, ...]
-    ) -> Iterable[tuple[int, int, float]] | None:
-        """Called before each episode, with a document that has no clusters.
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> Encoded:
+        """All that does not depend on the clusters so far. The document has no gold."""
+        return None  # type: ignore[return-value]
 
-        It may return (anaphor, antecedent, score) links, which order and prune the candidates.
-        In training it runs with gradients on, so tensors that it keeps can serve the loss.
-        """
+    def links_of(self, encoded: Encoded) -> AnyLinks | None:
+        """(anaphor, antecedent, score) links, which order and prune the merges on offer."""
         return None
 
     @abstractmethod
-    def action_scores(self, state: State) -> ActionScores:
-        """One score for pass, then one per candidate. The highest is taken."""
+    def scores(self, encoded: Encoded, offers: Offers) -> Any:
+        """[len(offers), 1 + offers.width]: pass, then each merge. Masked ones are ignored."""
 
-    def episode_scores(self, states: Sequence[State]) -> Sequence[ActionScores]:
-        """`action_scores` of many states of the prepared document. Override it with one batch."""
-        return [self.action_scores(state) for state in states]
+    def join(self, encodings: Sequence[Encoded]) -> Encoded:
+        """Override it to be evaluated on several documents at once; see `offers.documents`."""
+        raise NotImplementedError
 
-    def merge_shares(self, state: State) -> Sequence[tuple[Any, float]] | None:
+    def first_memory(self, encoded: Encoded) -> Any:
+        """A recurrent policy's state at the start of a game, as a tensor."""
+        return None
+
+    def remember(self, encoded: Encoded, offers: Offers, actions: Ints) -> Any:
+        """The next step's `offers.memory`, from this step's and the actions taken."""
+        return offers.memory
+
+    def shares(self, encoded: Encoded, state: State) -> MergeShares:
         """For the viewer's heat map: what each candidate's score is made of, if that is known.
 
         Per candidate (a, b): a [len(a), len(b)] array or tensor of what each pair of mentions
@@ -45,46 +54,16 @@ class Policy(ABC):
         """
         return None
 
+    def encoded_for_loss(self, gold: Document) -> tuple[tuple[Span, ...], Encoded]:
+        """The mentions that this update has played, and their encoding, at no further cost.
 
-def detector_of(policy: Any) -> MentionDetector | None:
-    """What finds the policy's mentions, where they are not gold."""
-    detector = getattr(policy, "detector", None)
-    return detector if isinstance(detector, MentionDetector) else None
-
-
-def attach_detector(policy: Any, detector: MentionDetector) -> None:
-    """From now on the detector is trained, saved and loaded with the policy."""
-    detector.build(policy)
-    if has_weights(detector) and not has_weights(policy):
-        raise InputError(
-            f"{type(detector).__name__} is trained with its policy, and {type(policy).__name__} "
-            "has no weights. Train it with another, then use `evaluate --detector RUN`"
-        )
-    policy.detector = detector
-
-
-def reads_syntax(policy: Any) -> bool:
-    """A policy whose detector works on plain text learns from plain text too."""
-    detector = detector_of(policy)
-    return not detector or detector.reads_syntax
-
-
-def shown_to(policy: Any, document: Document) -> Document:
-    return document if reads_syntax(policy) else document.without_syntax()
-
-
-def has_weights(policy: Any) -> bool:
-    return hasattr(policy, "state_dict") and bool([*policy.parameters()])
-
-
-def check_weights_are_reachable(policy: Policy) -> None:
-    """Weights that a policy holds without being a module would be neither trained nor saved."""
-    if hasattr(policy, "state_dict"):
-        return
-    for name, held in vars(policy).items():
-        tensors = held.parameters() if hasattr(held, "named_parameters") else [held]
-        if any(getattr(tensor, "requires_grad", False) and tensor.is_leaf for tensor in tensors):
-            raise InputError(
-                f"{type(policy).__name__}.{name} has weights that would be neither trained nor "
-                "saved. Subclass torch.nn.Module too, or freeze them with requires_grad_(False)"
-            )
+        If it has played none, they are the gold ones and any others that the detector finds.
+        """
+        text = shown_to(self, gold.without_clusters())
+        played: tuple[tuple[Span, ...], Encoded] | None = recall((id(self), "played"), text)
+        if played:
+            return played
+        forget(text)
+        with one_use():
+            mentions = in_text_order({*gold.mentions, *find_mentions(gold, detector_of(self))})
+            return mentions, self.encode(text, mentions)

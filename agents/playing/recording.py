@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from clustercoref.agents.playing.policy import Policy
-from clustercoref.agents.playing.runner import Scores, evaluating, greedy, play
+from clustercoref.agents.playing.model import Mentions, evaluating
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.rollouts import Reading, read
+from clustercoref.agents.playing.runner import play_reading
+from clustercoref.agents.playing.scores import Scores
 from clustercoref.document import Document
 from clustercoref.envs import Decision, Episode, Shares, State, Trajectory
-from clustercoref.envs.episode import Detector
 from clustercoref.envs.trajectories.trajectory import name_of
 from clustercoref.errors import InputError
 from clustercoref.metrics import Metric
@@ -22,27 +24,33 @@ def record(
     policy: Policy,
     document: Document,
     *,
-    mentions: Detector | None = None,
+    mentions: Mentions = None,
     reward: str | Metric = "b3",
     singletons: str = "keep",
     force: Mapping[int, int] | None = None,
     shares: bool = True,
+    sample: int | None = None,
 ) -> Trajectory:
     """The policy's greedy play. `force` maps step numbers, from 1, to the actions to take there.
 
-    `shares=False` skips the work of explaining each merge's score.
+    `shares=False` skips the work of explaining each merge's score. With a seed as `sample`, actions
+    are drawn from the softmax of the scores. `mentions` is as for `play`.
     """
-    forced = force or {}
+    forced, random = force or {}, np.random.default_rng(sample)
     steps: list[Decision] = []
     scores_before: list[float] = []
 
     def choose(episode: Episode, scores: Scores) -> int:
         number, state = len(steps) + 1, episode.state
-        action = forced.get(number, greedy(episode, scores))
+        noise = 0 if sample is None else random.gumbel(size=len(scores))
+        action = forced.get(number, int((scores + noise).argmax()))
         if action not in range(len(scores)):
             raise InputError(f"step {number} has actions 0 to {len(scores) - 1}, not {action}")
         links = tuple((int(i), int(j)) for i, j, _ in state.links)
-        rewards, parts = tuple(episode.action_rewards()), _shares(policy, state) if shares else None
+        rewards, parts = (
+            tuple(episode.action_rewards()),
+            _shares(reading, state) if shares else None,
+        )
         scores_before.append(episode.score)
         steps.append(
             Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced, parts)
@@ -50,9 +58,8 @@ def record(
         return action
 
     with evaluating(policy):
-        end = play(
-            policy, document, mentions=mentions, reward=reward, singletons=singletons, choose=choose
-        ).episode
+        reading = read(policy, document, mentions)
+        end = play_reading(reading, choose, reward, singletons).episode
     if unreached := [number for number in forced if number not in range(1, len(steps) + 1)]:
         raise InputError(f"the episode has steps 1 to {len(steps)}, not {unreached[0]}")
     first, *running = [*scores_before, end.score]
@@ -61,8 +68,8 @@ def record(
     return Trajectory(document, end.state.mentions, scored, first, *names)
 
 
-def _shares(policy: Policy, state: State) -> tuple[Shares, ...] | None:
-    parts = policy.merge_shares(state)
+def _shares(reading: Reading, state: State) -> tuple[Shares, ...] | None:
+    parts = reading.player.shares(reading.encoded, state)
     if parts is None:
         return None
     return tuple(

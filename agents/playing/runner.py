@@ -1,24 +1,26 @@
-"""The one loop in which a policy plays a document, for training, evaluation and inspection."""
+"""Playing whole documents: one game step by step, or many for their clusters alone."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clustercoref.agents.playing.policy import Policy, shown_to
-from clustercoref.agents.systems.baselines import Oracle
+from clustercoref.agents.playing.beam import beam_search
+from clustercoref.agents.playing.model import Mentions, evaluating
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.rollouts import Reading, can_join, read, roll_out
+from clustercoref.agents.playing.scores import Scores
 from clustercoref.document import Document
-from clustercoref.envs import Episode, State
-from clustercoref.envs.episode import Detector, find_mentions
-from clustercoref.errors import InputError
+from clustercoref.envs import Episode, Episodes, Offers, State
+from clustercoref.envs.core.dynamics import Ints
+from clustercoref.envs.core.episodes import spans_of
+from clustercoref.errors import check_range
 from clustercoref.metrics import Metric
 
-Scores = NDArray[np.float64]
 Choose = Callable[[Episode, Scores], int]
+# What one batch of documents may hold. An encoding's memory grows with its links.
+_MOST_DOCUMENTS, _MOST_LINKS = 64, 500_000
 
 
 class Step(NamedTuple):
@@ -55,85 +57,74 @@ def play(
     policy: Policy,
     document: Document,
     *,
-    mentions: Detector | None = None,
+    mentions: Mentions = None,
     reward: str | Metric = "b3",
     singletons: str = "keep",
     choose: Choose = greedy,
 ) -> Playthrough:
     """Play one episode. `choose` picks each action from the policy's scores.
 
-    The steps run without gradients. `prepare` runs in the caller's mode, and so does dropout:
-    wrap the call in `evaluating(policy)` unless you are training.
+    The mentions are those of the policy's detector, or the gold ones if it has none; `mentions`
+    can be "gold" or another detector. The steps run without gradients. `encode` runs in the
+    caller's mode, and so does dropout: use `evaluating(policy)` unless you are training.
     """
-    spans = find_mentions(document, mentions)
-    document = shown_to(policy, document)
-    if isinstance(policy, Oracle):
-        policy.see(document.clusters)
-    episode = Episode(
-        document,
-        spans,
-        policy.prepare(document.without_clusters(), spans),
-        reward=reward,
-        singletons=singletons,
-        agenda=policy.agenda,
-        max_candidates=policy.max_candidates,
-        links_per_mention=policy.links_per_mention,
-    )
-    steps = []
-    with _no_gradients():
-        while not episode.done:
-            state = episode.state
-            scores = checked_scores(policy, state, policy.action_scores(state))
-            action = choose(episode, scores)
-            steps.append(Step(state, scores, action, episode.step(action)))
-    return Playthrough(tuple(steps), episode)
+    return play_reading(read(policy, document, mentions), choose, reward, singletons)
 
 
-def resolve(policy: Policy, document: Document, mentions: Detector | None = None) -> Document:
-    """The document with the clusters that the policy finds, singletons included."""
+def play_reading(
+    reading: Reading, choose: Choose, reward: str | Metric, singletons: str
+) -> Playthrough:
+    views: list[Episode] = []
+    seen: list[tuple[State, Scores]] = []
+
+    def watch(episodes: Episodes) -> None:
+        views[:] = views or [Episode._of(episodes)]
+
+    def choose_one(offers: Offers, scores: Scores) -> Ints:
+        seen.append((State(offers, 0), scores[0, : 1 + offers.counts[0]]))
+        return np.array([choose(views[0], seen[-1][1]) or 0])
+
+    played = roll_out([reading], 1, choose_one, reward=reward, singletons=singletons, watch=watch)
+    taken = zip(seen, played.actions[:, 0].tolist(), played.rewards[:, 0].tolist(), strict=True)
+    steps = tuple(Step(*shown, action, earned) for shown, action, earned in taken)
+    return Playthrough(steps, Episode._of(played.episodes))
+
+
+def resolve(
+    policy: Policy, document: Document, mentions: Mentions = None, beam: int = 1
+) -> Document:
+    """The document with the clusters that the policy finds, singletons included.
+
+    `mentions` is as for `play`. With a `beam` above 1, it searches for the likeliest episode.
+    """
+    return resolve_all(policy, [document], mentions, beam)[0]
+
+
+def resolve_all(
+    policy: Policy, documents: Iterable[Document], mentions: Mentions = None, beam: int = 1
+) -> list[Document]:
+    check_range("beam", beam, 1, 1024)
+    found, alone = [], beam > 1 or not can_join(policy)
     with evaluating(policy):
-        return document.with_clusters(play(policy, document, mentions=mentions).episode.clusters)
+        for golds, readings in _batches(policy, documents, mentions, alone):
+            ends = (
+                beam_search(readings[0], beam) if beam > 1 else roll_out(readings).episodes.offers
+            )
+            clusters = map(spans_of, ends.states())
+            found += [gold.with_clusters(c) for gold, c in zip(golds, clusters, strict=True)]
+    return found
 
 
-def checked_scores(
-    policy: Policy, state: State, given: Any, method: str = "action_scores"
-) -> Scores:
-    def fault(cause: str) -> InputError:
-        name = type(policy).__name__
-        return InputError(f"{name}.{method} {cause} (document {state.document.id!r})")
-
-    try:
-        scores = np.array(given.tolist() if hasattr(given, "tolist") else given, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise fault(f"gave a {type(given).__name__} that is not a row of numbers") from None
-    if scores.shape != (1 + len(state.candidates),):
-        found = f"{len(scores)} scores" if scores.ndim == 1 else f"the shape {scores.shape}"
-        raise fault(
-            f"gave {found}, not {1 + len(state.candidates)} scores: one for pass, then one per "
-            "candidate"
-        )
-    if np.isnan(scores).any():
-        raise fault("gave a NaN")
-    if not np.isfinite(scores.max()):
-        raise fault("gave an infinite best score; only an action to rule out may score -inf")
-    return scores
-
-
-@contextmanager
-def evaluating(policy: Any) -> Iterator[None]:
-    """Turn off gradients and, for a torch module, dropout."""
-    was_training = getattr(policy, "training", False) is True
-    if was_training:
-        policy.eval()
-    try:
-        with _no_gradients():
-            yield
-    finally:
-        if was_training:
-            policy.train()
-
-
-def _no_gradients() -> AbstractContextManager[Any]:
-    # A policy that uses torch has imported it; the others should not pay for that.
-    torch = sys.modules.get("torch")
-    return torch.no_grad() if torch else nullcontext()
+def _batches(
+    policy: Policy, documents: Iterable[Document], mentions: Mentions, alone: bool
+) -> Iterator[tuple[list[Document], list[Reading]]]:
+    golds, readings, links = [], [], 0
+    for document in documents:
+        golds.append(document)
+        readings.append(reading := read(policy, document, mentions))
+        links += len(reading.board.links.scores)
+        if alone or len(golds) == _MOST_DOCUMENTS or links >= _MOST_LINKS:
+            yield golds, readings
+            golds, readings, links = [], [], 0
+    if golds:
+        yield golds, readings

@@ -7,17 +7,20 @@ that share a word with it. Through those, an entity can return after any distanc
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
-from clustercoref.agents.playing.policy import Policy
-from clustercoref.agents.playing.runner import Scores, evaluating, play
+from clustercoref.agents.playing.model import evaluating
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.playing.runner import play
+from clustercoref.agents.playing.scores import Scores
 from clustercoref.agents.resolving.entities import Entities
 from clustercoref.document import TOKEN_COLUMNS, Document, Span
 from clustercoref.envs import Episode
-from clustercoref.envs.episode import Detector, find_mentions
+from clustercoref.envs.core.boards import Detector, find_mentions
 from clustercoref.traits.mentions import mention_traits
 
 WHOLE = 2500  # tokens: a document up to this long is one passage
@@ -37,13 +40,16 @@ def read_through(
     with evaluating(policy):
         for new in watch(_passages(document, given)):
             view = _View(document, new, entities, known)
-            if callable(mentions):
-                found = [view.to_document(s) for s in find_mentions(view.document, mentions)]
-            else:
-                found = given[bisect_left(given, (new.start,)) : bisect_left(given, (new.end,))]
-            known = [span for span in found if span.start >= new.start]
-            _play(policy, view, known, entities)
+            found = mentions if callable(mentions) else given
+            known = _play(policy, view, partial(_new_mentions, view, new, found), entities)
     return entities
+
+
+def _new_mentions(view: "_View", new: Span, mentions: Detector | list[Span]) -> list[Span]:
+    if not callable(mentions):
+        return mentions[bisect_left(mentions, (new.start,)) : bisect_left(mentions, (new.end,))]
+    found = map(view.to_document, find_mentions(view.document, mentions))
+    return [span for span in found if span.start >= new.start]
 
 
 def _with_short_sentences(document: Document) -> Document:
@@ -105,10 +111,16 @@ class _View:
         return Span(span.start - self._shift, span.end - self._shift)
 
 
-def _play(policy: Policy, view: _View, new: list[Span], entities: Entities) -> None:
-    origin = view.earlier | {view.from_document(span): span for span in new}
-    for span in new:
-        entities.add(span)
+def _play(
+    policy: Policy, view: _View, find: Callable[[], list[Span]], entities: Entities
+) -> list[Span]:
+    origin = dict(view.earlier)
+
+    def mentions(_: Document) -> dict[Span, Span]:  # within `play`, the encoder reads but once
+        for span in find():
+            origin[view.from_document(span)] = span
+            entities.add(span)
+        return origin
 
     def choose(episode: Episode, scores: Scores) -> int:
         spans = episode.state.mentions
@@ -125,8 +137,9 @@ def _play(policy: Policy, view: _View, new: list[Span], entities: Entities) -> N
             entities.merge(origin[one], origin[other], float(probability))
         return action
 
-    end = play(policy, view.document, mentions=lambda _: origin, choose=choose).episode.state
+    end = play(policy, view.document, mentions=mentions, choose=choose).episode.state
     traits = mention_traits(end.document, end.mentions)
     for index, span in enumerate(end.mentions):
         if span not in view.earlier:
             entities.remember(origin[span], traits, index, end.document.tokens[traits.head[index]])
+    return [span for here, span in origin.items() if here not in view.earlier]

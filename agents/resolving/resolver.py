@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import overload
 
 from clustercoref.agents.detectors.rules import RuleDetector
-from clustercoref.agents.playing.policy import Policy, detector_of
+from clustercoref.agents.playing.model import detector_of
+from clustercoref.agents.playing.released import Policy
 from clustercoref.agents.resolving.passages import WHOLE, Watch, read_through
 from clustercoref.agents.resolving.prediction import Prediction
 from clustercoref.document import Document, Span
-from clustercoref.envs.episode import Detector
+from clustercoref.envs.core.boards import Detector
 from clustercoref.errors import InputError, warn
 from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, tokenise
 

@@ -1,42 +1,51 @@
 """Policies that need no training."""
 
 import random
-from collections import Counter
+from collections.abc import Callable, Sequence
 
-from clustercoref.agents.playing.policy import Policy
+import numpy as np
+
+from clustercoref.agents.playing.policy import BatchPolicy
 from clustercoref.document import Clusters, Document, Span
-from clustercoref.envs import State
+from clustercoref.envs import Offers, State
+from clustercoref.traits.mentions import Ints
 
 
-class RandomPolicy(Policy):
+class RandomPolicy(BatchPolicy[str]):
     """Takes each action, pass included, with equal probability.
 
     Args:
-        seed: With the text and the candidates, it fixes the choices.
+        seed: With the text and the candidates, it fixes the choices. A run adds its own seed.
     """
 
     def __init__(self, seed: int = 0) -> None:
         self._seed = seed
 
-    def prepare(self, document: Document, mentions: tuple[Span, ...]) -> None:
-        self._text = document.fingerprint
+    def _add_seed(self, seed: int) -> None:
+        self._seed += seed << 32
 
-    def action_scores(self, state: State) -> list[float]:
-        draws = random.Random(f"{self._seed} {self._text} {state.candidates}")
-        return [draws.random() for _ in range(1 + len(state.candidates))]
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> str:
+        return document.fingerprint
+
+    def scores(self, encoded: str, offers: Offers) -> list[list[float]]:
+        seeds = (f"{self._seed} {encoded} {state.candidates}" for state in offers.states())
+        return [[d.random() for _ in range(1 + offers.width)] for d in map(random.Random, seeds)]
 
 
-class StringMatch(Policy):
+class StringMatch(BatchPolicy[Ints]):
     """Merges mentions with the same lower-cased words, pronouns included."""
 
-    def action_scores(self, state: State) -> list[float]:
-        def words(mention: int) -> str:
-            return state.document.text(state.mentions[mention]).lower()
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> Ints:
+        ids: dict[str, int] = {}
+        return np.array([ids.setdefault(document.text(m).lower(), len(ids)) for m in mentions])
 
-        return [0.5, *(float(words(i) == words(j)) for i, j, _ in state.links)]
+    def scores(self, encoded: Ints, offers: Offers) -> np.ndarray:
+        scores = np.full(offers.action_mask.shape, 0.5)
+        scores[:, 1:] = encoded[offers.anaphors] == encoded[offers.antecedents]
+        return scores
 
 
-class Oracle(Policy):
+class Oracle(BatchPolicy[Ints]):
     """Merges by gold entity. It is the only policy that the runner shows the gold to.
 
     It chooses among the candidates on offer, so its score is the ceiling that their pruning leaves.
@@ -49,19 +58,39 @@ class Oracle(Policy):
     def see(self, gold: Clusters) -> None:
         self._entity_of = {span: i for i, cluster in enumerate(gold) for span in cluster}
 
-    def action_scores(self, state: State) -> list[float]:
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> Ints:
+        """Each mention's entity. A spurious one has its own."""
+        return np.array([self._entity_of.get(span, ~i) for i, span in enumerate(mentions)])
+
+    def scores(self, encoded: Ints, offers: Offers) -> np.ndarray:
         """A merge scores the share of its pairs of mentions that corefer, and pass one half."""
-
-        def entities(cluster: tuple[int, ...]) -> Counter[int | None]:
-            return Counter(self._entity_of.get(state.mentions[i]) for i in cluster)
-
-        scores = [0.5]
-        for one, other in state.candidates:
-            others = entities(other)
-            right = sum(n * others[e] for e, n in entities(one).items() if e is not None)
-            scores.append(right / (len(one) * len(other)))
-        return scores
+        return _coreferent_shares(encoded, 0 * offers.counts, offers)
 
     def best_action(self, state: State) -> int:
-        scores = self.action_scores(state)
-        return scores.index(max(scores))
+        return int(np.argmax(self.action_scores(state)))
+
+
+def oracle_scores(golds: Sequence[Document]) -> Callable[[Offers], np.ndarray]:
+    """For a learner that asks the oracle about the games of these documents."""
+    entities: list[Ints] = []
+
+    def scores(offers: Offers) -> np.ndarray:
+        if not entities:
+            both = zip(golds, offers._boards, strict=True)
+            entities.append(
+                np.concatenate([Oracle(g.clusters).encode(g, b.mentions) for g, b in both])
+            )
+        return _coreferent_shares(entities[0], offers._starts, offers)
+
+    return scores
+
+
+def _coreferent_shares(entities: Ints, starts: Ints, offers: Offers) -> np.ndarray:
+    ours, theirs, counts = offers.pairs()
+    starts = starts.repeat(offers.counts).repeat(counts)
+    corefer = entities[starts + ours] == entities[starts + theirs]
+    scores = np.zeros(offers.action_mask.shape)
+    scores[offers.action_mask] = 0.5
+    right = np.add.reduceat(corefer, counts.cumsum() - counts, dtype=np.int64)
+    scores[:, 1:][offers.action_mask[:, 1:]] = right / counts
+    return scores

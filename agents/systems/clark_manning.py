@@ -5,24 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.pair_vectors import Floats, pairs_across
+from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
-from clustercoref.agents.networks.pooling import MaxMeanPooling, MaxPooling, MeanPooling, Pooling
-from clustercoref.agents.playing.policy import reads_syntax
-from clustercoref.agents.playing.runner import evaluating
+from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
+from clustercoref.agents.playing.model import evaluating, reads_syntax
+from clustercoref.agents.playing.released import as_offers, encoding_on, encoding_on_all
 from clustercoref.agents.systems.mention_ranker import MentionRanker
-from clustercoref.document import Document, Span
-from clustercoref.envs import Links, State
-from clustercoref.envs.agendas import AGENDAS
-from clustercoref.errors import check_range, unknown
-from clustercoref.traits.clusters import CLUSTER_FEATURES
+from clustercoref.envs import CLUSTER_FEATURE_NAMES, Offers, State, batched
+from clustercoref.envs.core.agendas import Rules
+from clustercoref.errors import check_range
+from clustercoref.traits.pairs import Floats
 
 # Adam moves every weight at the same pace, and these must catch up with a pretrained ranker.
 _CLUSTER_GAIN = 4
-_REDUCTIONS = {MaxPooling: ["max"], MeanPooling: ["mean"], MaxMeanPooling: ["max", "mean"]}
 
 
 class ClarkManning(MentionRanker):
@@ -52,91 +49,68 @@ class ClarkManning(MentionRanker):
         pass_bias: float = 0.0,
     ) -> None:
         super().__init__(pairs, max_candidates, pass_bias)
-        if agenda not in AGENDAS:
-            raise unknown("agenda", agenda, AGENDAS)
+        Rules(agenda, max_candidates, links_per_mention)  # checks them
         check_range("cluster_size", cluster_size, 0)
-        check_range("links_per_mention", links_per_mention, 1)
         self.agenda, self.links_per_mention = agenda, links_per_mention
         size = self.pairs.size
         self.pooling = pooling or MaxMeanPooling()
         self.pooling.build(size)
         pooled_size = self._pooled_size = len(self.pooling.pool(torch.zeros(1, size)))
-        self.from_clusters = nn.Linear(CLUSTER_FEATURES, cluster_size) if cluster_size else None
+        features = len(CLUSTER_FEATURE_NAMES)
+        self.from_clusters = nn.Linear(features, cluster_size) if cluster_size else None
         # Both start by reading the ranker's score, which is the last entry of r_m.
         self.u = nn.Parameter((torch.arange(pooled_size + cluster_size) == size - 1).float())
         self.pass_weights = nn.Parameter((torch.arange(size) == size - 1).float())
 
-    def prepare(self, document: Document, mentions: tuple[Span, ...]) -> Links:
-        layer = self.from_clusters.parameters() if self.from_clusters else ()
-        self._head = [w.detach().cpu().numpy() for w in (self.u, self.pass_weights, *layer)]
-        return super().prepare(document, mentions)
+    def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
+        passes = encoded.passing(offers) @ self.pass_weights
+        return self._with_pass(passes, self._r_c(encoded, offers) @ self.u)
 
-    def action_scores(self, state: State) -> Tensor:
-        reductions = _REDUCTIONS.get(type(self.pooling))
-        # A subclass may have an r_c of its own.
-        if torch.is_grad_enabled() or not reductions or type(self) is not ClarkManning:
-            return self.episode_scores([state])[0]
-        return torch.from_numpy(self._scores_in_numpy(state, reductions))
-
-    def _scores_in_numpy(self, state: State, reductions: Sequence[str]) -> Floats:
-        """The same scores for one step of play, several times faster."""
-        (pairs, alone), (u, pass_weights, *layer) = self._arrays, self._head
-        places, counts = pairs_across(state.candidates)
-        r_m, starts = pairs.take(places, axis=0), counts.cumsum() - counts
-        r_c = [
-            np.maximum.reduceat(r_m, starts)
-            if reduction == "max"
-            else np.add.reduceat(r_m, starts) / counts[:, None].astype(np.float32)
-            for reduction in reductions
-        ]
-        if layer:
-            r_c.append(_CLUSTER_GAIN * (state.cluster_features @ layer[0].T + layer[1]).clip(0))
-        passing = (alone.take([i for i, _, _ in state.links], axis=0) @ pass_weights).mean()
-        return np.append(passing + self._bias, np.concatenate(r_c, axis=1) @ u)
-
-    def _merge_scores(self, states: Sequence[State]) -> Tensor:
-        return self.merge_vectors(states) @ self.u
-
-    def _pass_scores(self, states: Sequence[State]) -> Tensor:
-        return self._pass_vectors(states) @ self.pass_weights
-
-    def merge_vectors(self, states: Sequence[State]) -> Tensor:
-        """r_c of every candidate of every state: [candidates, len(u)]."""
-        candidates = [candidate for state in states for candidate in state.candidates]
-        pooled: Tensor = self.pooling(*self.vectors.across(candidates))
+    def cluster_pair_vectors(self, encoded: PairVectors, offers: Offers) -> Tensor:
+        """r_c of every merge: [rows, width, len(u)]. Masked ones are arbitrary."""
+        pooled = encoded.pooled(offers, self.pooling)
         if self.from_clusters is None:
             return pooled
-        features = self.pairs.tensor(np.concatenate([state.cluster_features for state in states]))
-        return torch.cat([pooled, _CLUSTER_GAIN * self.from_clusters(features).relu()], dim=1)
+        hidden = self.from_clusters(self.pairs.tensor(offers.cluster_features))
+        return torch.cat([pooled, _CLUSTER_GAIN * hidden.relu()], dim=2)
 
-    def merge_shares(self, state: State) -> list[tuple[Tensor, float]] | None:
-        vectors, counts = self.vectors.across(state.candidates)
+    def shares(self, encoded: PairVectors, state: State) -> list[tuple[Tensor, float]] | None:
+        vectors, counts = encoded.across(state.candidates)
         u, pooled = self.u.detach(), self._pooled_size
-        of_clusters = self.merge_vectors([state])[:, pooled:] @ u[pooled:]
-        groups = vectors.split(counts.tolist())
-        found = []
-        for (one, _), group, rest in zip(state.candidates, groups, of_clusters, strict=True):
+        of_clusters = self._r_c(encoded, state.offers)[0, :, pooled:] @ u[pooled:]
+        groups, found = vectors.split(counts.tolist()), []
+        for (one, _), group, rest in zip(state.candidates, groups, of_clusters, strict=False):
             shares = self.pooling.shares(group, u[:pooled])
             if shares is None:
                 return None
             found.append((shares.view(len(one), -1).cpu(), rest.item()))
         return found
 
-    def features(self, state: State) -> NDArray[np.float32]:
-        """A row per action, for the environment: the pass vector, padded, then each r_c."""
-        rows = np.zeros((1 + len(state.candidates), len(self.u)), dtype=np.float32)
-        if state.candidates:
+    @batched
+    def features(self, state: Offers) -> Floats:
+        """A row per action, for an environment: the pass vector, padded, then each r_c."""
+        rows = np.zeros((*state.action_mask.shape, len(self.u)), np.float32)
+        if (live := state.counts > 0).any():
             with evaluating(self):
-                if self.prepared != (state.document, state.mentions):
-                    self.prepare(state.document, state.mentions)
-                state = state if reads_syntax(self) else state.without_syntax()
-                passing = self._pass_vectors([state])[0, : len(self.u)]
-                rows[0, : len(passing)] = passing.cpu().numpy()
-                rows[1:] = self.merge_vectors([state]).cpu().numpy()
+                encoded = encoding_on_all(state._boards, self)
+                offers = (state if reads_syntax(self) else state.without_syntax())[live]
+                passing = encoded.passing(offers)[:, : len(self.u)].cpu().numpy()
+                rows[live, 0, : passing.shape[1]] = passing
+                rows[live, 1:] = self._r_c(encoded, offers).cpu().numpy()
+            rows[~state.action_mask] = 0
         return rows
 
-    def _pass_vectors(self, states: Sequence[State]) -> Tensor:
-        """[states, size]. A "best-first" step has several anaphors, and takes their mean."""
-        anaphors = self.pairs.tensor(np.array([i for state in states for i, _, _ in state.links]))
-        offsets = self.pairs.tensor(np.cumsum([0, *(len(state.links) for state in states[:-1])]))
-        return nn.functional.embedding_bag(anaphors, self.vectors.alone, offsets, mode="mean")
+    def merge_vectors(self, states: Sequence[State]) -> Tensor:
+        """r_c of every candidate of every state: [candidates, len(u)]."""
+        parts = []
+        for offers in as_offers(states):
+            padded = self.cluster_pair_vectors(encoding_on(offers._board(0), self), offers)
+            parts.append(padded[self.pairs.tensor(offers.action_mask[:, 1:])])
+        return torch.cat(parts)
+
+    def _r_c(self, encoded: PairVectors, offers: Offers) -> Tensor:
+        if type(self).merge_vectors is ClarkManning.merge_vectors:
+            return self.cluster_pair_vectors(encoded, offers)
+        flat = self.merge_vectors(offers.states())  # a subclass's own, in the released form
+        offered = self.pairs.tensor(offers.action_mask[:, 1:])
+        return flat.new_zeros(*offered.shape, flat.shape[1]).index_put((offered,), flat)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,11 +11,13 @@ from torch import Tensor, nn
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.detectors.learned import spans_up_to
 from clustercoref.agents.encoders.recurrent import LstmEncoder
+from clustercoref.agents.encoders.uses import once
 from clustercoref.agents.networks.genres import GenreVector
 from clustercoref.agents.networks.pair_scorer import PairScorer
 from clustercoref.agents.networks.pair_vectors import PairVectors, check_mention_count
-from clustercoref.agents.playing.policy import detector_of
-from clustercoref.agents.systems.ranking import Ranker
+from clustercoref.agents.playing.model import detector_of
+from clustercoref.agents.playing.released import Policy
+from clustercoref.agents.systems.ranking import Ranker, ranking_loss
 from clustercoref.document import Document, Span, in_text_order
 from clustercoref.errors import InputError, check_range
 from clustercoref.traits.features import Flags
@@ -86,8 +88,9 @@ class EndToEnd(Ranker):
         if not document.tokens:
             return {}
         spans = spans_up_to(document, self.max_width)
+        tokens = self._read(document)
         with torch.no_grad():
-            return self._best(document, spans, self._all_scores(self._read(document), spans))
+            return self._best(document, spans, self._all_scores(tokens, spans))
 
     def loss(self, document: Document) -> Tensor:
         """One pass of the encoder serves the pruning and both losses."""
@@ -98,15 +101,20 @@ class EndToEnd(Ranker):
             mentions = in_text_order(self._best(document, spans, scores))
         right = scores.new_tensor([span in gold for span in map(tuple, spans.tolist())])
         missed = nn.functional.binary_cross_entropy_with_logits(scores, right, reduction="sum")
-        ranking = self._loss(self._score_pairs(document, tokens, mentions), document, mentions)
+        vectors = self._score_pairs(document, tokens, mentions)
+        ranking = ranking_loss(vectors.antecedent_scores(), document, mentions)
         return ranking + self.mention_weight * missed / max(len(gold), 1)
 
-    def _pair_vectors(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         if not mentions:
             return PairVectors(*self.ends.weight.new_zeros(2, 0, 1))
         return self._score_pairs(document, self._read(document), mentions)
 
     def _read(self, document: Document) -> _Tokens:
+        text = document.without_syntax()
+        return once((id(self), self.training), text, lambda: self._tokens(text))
+
+    def _tokens(self, document: Document) -> _Tokens:
         embedded = self.encoder.embed(document)
         states = self.dropout(self.encoder.in_context(embedded, document))
         first, last = self.ends(states).chunk(2, dim=1)
@@ -180,7 +188,7 @@ class PrunedSpans(MentionDetector):
         check_range("threshold", threshold, 0, 1)
         self._least = torch.tensor(float(threshold)).logit().item()
 
-    def build(self, policy: Any) -> None:
+    def build(self, policy: Policy) -> None:
         if not isinstance(policy, EndToEnd):
             raise InputError(f"PrunedSpans is for EndToEnd, not {type(policy).__name__}")
         self._policy = policy

@@ -15,13 +15,9 @@ from clustercoref.agents.networks.pair_vectors import PairVectors, check_mention
 from clustercoref.agents.systems.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.errors import check_range
-from clustercoref.traits.features import (
-    MENTION_FEATURES,
-    PAIR_FEATURES,
-    mention_features,
-    pair_features,
-)
+from clustercoref.traits.features import MENTION_FEATURES, mention_features
 from clustercoref.traits.mentions import mention_traits
+from clustercoref.traits.pairs import PAIR_FEATURES, pair_features
 
 _WORDS = 7  # the head, the first and last words, and two on each side
 
@@ -67,7 +63,7 @@ class FeedForwardRanker(Ranker):
             nn.Linear(size, hidden_size), nn.ReLU(), nn.Linear(hidden_size, 1)
         )
 
-    def _pair_vectors(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         check_mention_count(document, mentions)
         if not mentions:
             return PairVectors(*self.word.weight.new_zeros(2, 0, 1))

@@ -1,18 +1,20 @@
 """A model from outside, trained on the Gymnasium environment, as a policy."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from clustercoref.agents.playing.policy import ActionScores, Policy
+from clustercoref.agents.playing.policy import BatchPolicy
 from clustercoref.document import Document, Span
-from clustercoref.envs import State, surface_features
-from clustercoref.envs.environment import Linker
-from clustercoref.envs.state import Features, Observation
+from clustercoref.envs import Offers, surface_features
+from clustercoref.envs.core.boards import AnyLinks
+from clustercoref.envs.core.observing import Observation, observe
+from clustercoref.envs.core.state import Features
+from clustercoref.envs.faces.dealing import Linker
 
 
-class GymPolicy(Policy):
+class GymPolicy(BatchPolicy[AnyLinks | None]):
     """Shows a model the environment's observations, so that it is evaluated like any policy.
 
     `act` takes an observation, and gives an action or a score for each slot of the action space.
@@ -33,15 +35,18 @@ class GymPolicy(Policy):
         self.links_per_mention = links_per_mention
         self._act, self._links, self._features = act, links, features
 
-    def prepare(
-        self, document: Document, mentions: tuple[Span, ...]
-    ) -> Iterable[tuple[int, int, float]] | None:
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> AnyLinks | None:
         return self._links(document, mentions) if self._links else None
 
-    def action_scores(self, state: State) -> ActionScores:
-        observation = {name: array.copy() for name, array in state.observe(self._features).items()}
-        answer, actions = np.asarray(self._act(observation)).ravel(), 1 + len(state.candidates)
-        if len(answer) > 1:
-            return answer[:actions]
-        chosen = answer[0] if answer[0] < actions else 0
-        return np.where(np.arange(actions) == chosen, 0, -np.inf)
+    def links_of(self, encoded: AnyLinks | None) -> AnyLinks | None:
+        return encoded
+
+    def scores(self, encoded: object, offers: Offers) -> np.ndarray:
+        seen, scores = observe(offers, self._features), np.full(offers.action_mask.shape, -np.inf)
+        for row, merges in enumerate(offers.counts):
+            answer = np.asarray(self._act({name: rows[row] for name, rows in seen.items()})).ravel()
+            if len(answer) > 1:
+                scores[row, : 1 + merges] = answer[: 1 + merges]
+            else:
+                scores[row, int(answer[0]) if answer[0] <= merges else 0] = 0
+        return scores

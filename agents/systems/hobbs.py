@@ -4,9 +4,11 @@ from collections import deque
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 
-from clustercoref.agents.playing.policy import Policy
+import numpy as np
+
+from clustercoref.agents.playing.policy import BatchPolicy
 from clustercoref.document import Document, Span
-from clustercoref.envs import Link, State
+from clustercoref.envs import Link, Offers
 from clustercoref.errors import InputError, check_range
 from clustercoref.traits.heads import head_word
 from clustercoref.traits.mentions import PRONOUN, mention_traits
@@ -17,7 +19,7 @@ _NP_OR_S = CLAUSES | {"NP"}
 _MODIFIERS = ("PP", "SBAR", "VP", "ADJP", "ADVP", "RRC")
 
 
-class Hobbs(Policy):
+class Hobbs(BatchPolicy[list[Link]]):
     """Joins each third-person pronoun to the first noun phrase that the search proposes, among
     those that are mentions and agree with it. It resolves nothing else.
 
@@ -36,7 +38,7 @@ class Hobbs(Policy):
         self._agreement = [name for name, on in switches.items() if on]
         self.max_candidates = max_candidates
 
-    def prepare(self, document: Document, mentions: tuple[Span, ...]) -> list[Link]:
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> list[Link]:
         if document.tokens and not document.parses:
             raise InputError(
                 f"Hobbs searches constituency trees, and document {document.id!r} has none. "
@@ -74,9 +76,12 @@ class Hobbs(Policy):
             for rank, j in enumerate(islice(antecedents(i), self.max_candidates))
         ]
 
-    def action_scores(self, state: State) -> list[float]:
+    def links_of(self, encoded: list[Link]) -> list[Link]:
+        return encoded
+
+    def scores(self, encoded: list[Link], offers: Offers) -> np.ndarray:
         """Where the first proposal is already in the pronoun's cluster, it passes."""
-        return [-0.5, *(link.score for link in state.links)]
+        return np.insert(offers.link_scores, 0, -0.5, axis=1)
 
 
 def proposals(

@@ -13,14 +13,9 @@ from clustercoref.agents.systems.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.errors import check_range
 from clustercoref.traits import words
-from clustercoref.traits.features import (
-    MENTION_FEATURES,
-    PAIR_FEATURES,
-    Flags,
-    mention_features,
-    pair_features,
-)
+from clustercoref.traits.features import MENTION_FEATURES, Flags, mention_features
 from clustercoref.traits.mentions import NAME, Ints, MentionTraits, mention_traits
+from clustercoref.traits.pairs import PAIR_FEATURES, pair_features
 from clustercoref.traits.roles import ROLES, Roles, grammatical_roles
 
 _TYPES = words.PRONOUN_FAMILIES + 1  # a pronoun's family, a nominal or a name
@@ -51,7 +46,7 @@ class LinearRanker(Ranker):
         self.of_anaphor = nn.Parameter(torch.zeros(_OWN_FEATURES, 1 + _TYPES))
         self.of_words = nn.Parameter(torch.zeros(buckets))
 
-    def _pair_vectors(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         check_mention_count(document, mentions)
         t, roles = mention_traits(document, mentions), grammatical_roles(document, mentions)
         i, j = np.tril_indices(len(mentions), -1)

@@ -8,13 +8,12 @@ import torch
 from scipy.cluster.hierarchy import DisjointSet
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.pair_vectors import PairVectors
+from clustercoref.agents.networks.pair_vectors import PairVectors, all_pairs
 from clustercoref.agents.networks.pairs import PairNetwork
-from clustercoref.agents.playing.policy import detector_of, shown_to
+from clustercoref.agents.playing.rollouts import read
 from clustercoref.agents.systems.ranking import Ranker, right_antecedents
 from clustercoref.document import Document, Span
 from clustercoref.envs import Links
-from clustercoref.envs.episode import find_mentions
 from clustercoref.errors import check_range
 from clustercoref.metrics.scores import Counts, Scores, count
 
@@ -33,7 +32,7 @@ class MentionPair(Ranker):
     """
 
     agenda = "best-first"
-    links_per_mention = 10**9  # `prepare` has already left out those that cannot matter
+    links_per_mention = 10**9  # `links_of` has already left out those that cannot matter
     logit: Tensor
 
     def __init__(
@@ -52,22 +51,23 @@ class MentionPair(Ranker):
     def threshold(self) -> float:
         return self.logit.sigmoid().item()
 
-    def prepare(self, document: Document, mentions: tuple[Span, ...]) -> Links:
+    def links_of(self, encoded: PairVectors) -> Links:
         """The links above the threshold and, to show what was refused, each mention's best."""
-        links = super().prepare(document, mentions)
+        links = encoded.links()
         kept = (links.scores > 0) | (np.diff(links.anaphors, prepend=-1) > 0)
         return Links(links.anaphors[kept], links.antecedents[kept], links.scores[kept])
 
-    def _pair_vectors(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         """The threshold stands where a ranker has its "no antecedent" score."""
         logits = self.pairs(document, mentions).pairs[:, -1:]
         return PairVectors(logits, self.logit.expand(len(mentions), 1))
 
-    def _loss(self, vectors: PairVectors, gold: Document, mentions: Sequence[Span]) -> Tensor:
+    def loss(self, document: Document) -> Tensor:
         """Cross-entropy over all pairs."""
+        mentions, vectors = self.encoded_for_loss(document)
         logits = vectors.pairs[:, 0]
         i, j = torch.tril_indices(len(mentions), len(mentions), -1)
-        corefer = right_antecedents(gold, mentions)[i, 1 + j].to(logits)
+        corefer = right_antecedents(document, mentions)[i, 1 + j].to(logits)
         return nn.functional.binary_cross_entropy_with_logits(logits, corefer)
 
     def tune(self, dev: Sequence[Document], singletons: str) -> None:
@@ -78,9 +78,9 @@ class MentionPair(Ranker):
             self.logit.fill_(_LOGITS[np.argmax(scores)])
 
     def _counts(self, gold: Document, singletons: str) -> list[Counts]:
-        mentions = find_mentions(gold, detector_of(self))
-        vectors = self._pair_vectors(shown_to(self, gold.without_clusters()), mentions)
-        logits, ends = vectors.arrays()[0][:, 0], np.stack(np.tril_indices(len(mentions), -1), 1)
+        *_, board, vectors = read(self, gold)
+        mentions, logits = board.mentions, vectors.pairs[:, 0].detach().cpu().numpy()
+        ends = all_pairs(len(mentions)).T
         closure, counts, above = DisjointSet(mentions), [], np.inf
         for logit in _LOGITS:
             for i, j in ends[(logit < logits) & (logits <= above)].tolist():

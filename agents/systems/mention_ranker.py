@@ -1,14 +1,14 @@
 """The neural mention ranker that the agent is built on."""
 
-from clustercoref.agents.detectors.learned import LearnedDetector
+from clustercoref.agents.detectors.learned import LearnedDetector, ReadsMentionScores
 from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
-from clustercoref.agents.playing.policy import detector_of
+from clustercoref.agents.playing.model import detector_of
 from clustercoref.agents.systems.ranking import Ranker
 from clustercoref.document import Document, Span
 
 
-class MentionRanker(Ranker):
+class MentionRanker(Ranker, ReadsMentionScores):
     """The baseline that sees pairs of mentions, and never clusters.
 
     Args:
@@ -18,15 +18,13 @@ class MentionRanker(Ranker):
             merge too readily.
     """
 
-    reads_mention_scores = True
-
     def __init__(
         self, pairs: PairNetwork | None = None, max_candidates: int = 8, pass_bias: float = 0.0
     ) -> None:
         super().__init__(max_candidates, pass_bias)
         self.pairs = pairs or PairNetwork()
 
-    def _pair_vectors(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         vectors: PairVectors = self.pairs(document, mentions)
         if isinstance(detector := detector_of(self), LearnedDetector) and detector.joint:
             return vectors.with_mention_scores(detector.log_probabilities(document, mentions))

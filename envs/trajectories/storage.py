@@ -1,7 +1,7 @@
 """Trajectories as versioned JSON."""
 
 import json
-from dataclasses import asdict, fields
+from dataclasses import fields
 from math import inf, isfinite
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,12 @@ from clustercoref.files import PathLike, read_json, write_text
 
 FORMAT = "clustercoref trajectory"
 FORMAT_VERSION = 1
+_OF_THE_DOCUMENT = ("id", "tokens", "sentences", "clusters", *TOKEN_COLUMNS, "genre")
 
 
 def write_trajectory(trajectory: Trajectory, path: PathLike) -> None:
     record = {field.name: getattr(trajectory, field.name) for field in fields(trajectory)}
-    record["document"] = asdict(trajectory.document)
+    record["document"] = {name: getattr(trajectory.document, name) for name in _OF_THE_DOCUMENT}
     record["steps"] = [
         {
             **step._asdict(),

@@ -7,9 +7,9 @@ from math import exp
 from typing import NamedTuple
 
 from clustercoref.document import Clusters, Document, Span
-from clustercoref.envs.agendas import Cluster, Script
-from clustercoref.envs.episode import Episode
-from clustercoref.errors import InputError
+from clustercoref.envs.core.agendas import Script
+from clustercoref.envs.core.episodes import Episode
+from clustercoref.envs.core.members import Cluster
 from clustercoref.metrics import Metric
 
 TIE = 1e-9  # rewards closer than this are equal
@@ -121,9 +121,7 @@ class Trajectory:
     @cached_property
     def _played(self) -> tuple[list[tuple[tuple[Cluster, Cluster], ...]], Clusters]:
         episode, candidates = self._episode(self.document.without_clusters(), "b3"), []
-        for number, step in enumerate(self.steps, start=1):
-            if any(one == other for one, other in episode.state.candidates):
-                raise InputError(f"step {number} offers to merge a cluster with itself")
+        for step in self.steps:
             candidates.append(episode.state.candidates)
             episode.step(step.action)
         return candidates, episode.clusters

@@ -2,14 +2,18 @@ import sys
 from argparse import ArgumentParser
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.benchmark import prediction, scoring
+from clustercoref.experiments.benchmark import prediction, release, scaling, scoring, viewer
 from clustercoref.experiments.console import print_table, say
 
 PARTS = {
+    "games": release.games,
+    "features": release.agent_features,
+    "training": release.training,
     "steps": scoring.steps,
     "score": scoring.whole_process,
-    "scaling": scoring.scaling,
+    "scaling": scaling.ten_times_the_mentions,
     "predict": prediction.overhead_and_scaling,
+    "viewer": viewer.book_page,
 }
 
 parser = ArgumentParser(description="Measure speed and scaling on LitBank, on one thread.")

@@ -7,6 +7,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 Work = Callable[[], object]
@@ -56,9 +57,11 @@ class Process(NamedTuple):
     megabytes: float  # its peak resident memory
 
 
-def python(*arguments: object) -> Process:
+def python(*arguments: object, path: Path | None = None) -> Process:
     command = [sys.executable, "-P", *map(str, arguments)]
-    environment = {**os.environ, "OMP_NUM_THREADS": "1"}
+    environment = {**os.environ, "OMP_NUM_THREADS": "1"} | (
+        {"PYTHONPATH": str(path)} if path else {}
+    )
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         assert process.stdout
         output = process.stdout.read()

@@ -1,6 +1,6 @@
 """The scorer and the environment, beside scorch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -14,15 +14,11 @@ from clustercoref.envs import ClusterMergeEnv
 from clustercoref.errors import InputError
 from clustercoref.experiments.benchmark.measuring import (
     Row,
-    Work,
     best_of_three,
-    peak_megabytes,
     python,
     seconds,
 )
 from clustercoref.formats import write_documents
-from clustercoref.metrics import score_documents
-from clustercoref.traits.mentions import mention_traits
 
 _EVERY = 30  # steps between two rescorings with scorch
 
@@ -67,53 +63,8 @@ def whole_process() -> Iterator[Row]:
     yield Row("score, whole process / scorch's metrics", ours, theirs, "s", 1.5, faster=True)
 
 
-def scaling() -> Iterator[Row]:
-    """One document, against ten copies of it as one text.
-
-    Each copy has its own gold entities, and string match's clusters run through all of them.
-    """
-    small = load_corpus("litbank", "dev")[0]
-    sizes = (_repeated(small, 10), small)
-    responses = [resolve(StringMatch(), document) for document in sizes]
-    works: dict[str, list[Work]] = {
-        "scoring": [
-            partial(score_documents, [a], [b]) for a, b in zip(sizes, responses, strict=True)
-        ],
-        "an episode": [partial(_episode, document) for document in sizes],
-    }
-    for name, (large, base) in works.items():
-        times = (1000 * best_of_three(work) for work in (large, base))
-        yield Row(f"{name}, 10x the mentions: time", next(times), next(times), "ms", 15)
-        yield Row(
-            f"{name}, 10x the mentions: memory",
-            peak_megabytes(large),
-            peak_megabytes(base),
-            "MB",
-            15,
-        )
-
-
 def all_documents() -> list[Document]:
     return [document for split in SPLITS for document in load_corpus("litbank", split)]
-
-
-def _episode(document: Document) -> None:
-    """With observations, and with nothing remembered from the last run."""
-    mention_traits.cache_clear()
-    env, policy = ClusterMergeEnv([document]), StringMatch()
-    while env.state.candidates:
-        scores = policy.action_scores(env.state)
-        env.step(scores.index(max(scores)))
-
-
-def _repeated(document: Document, copies: int) -> Document:
-    def shifted(spans: Sequence[Span], shift: int) -> tuple[Span, ...]:
-        return tuple(Span(start + shift, end + shift) for start, end in spans)
-
-    shifts = range(0, copies * len(document.tokens), len(document.tokens))
-    clusters = tuple(shifted(cluster, shift) for shift in shifts for cluster in document.clusters)
-    sentences = tuple(span for shift in shifts for span in shifted(document.sentences, shift))
-    return Document(document.id, document.tokens * copies, sentences, clusters)
 
 
 def _sets(clusters: Iterable[Iterable[Span]]) -> list[set[Span]]:

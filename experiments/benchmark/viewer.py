@@ -1,7 +1,7 @@
 """The replay page in Chromium, on a text as long as a novel."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from clustercoref.agents import StringMatch, record
 from clustercoref.corpora import load_corpus
-from clustercoref.document import Document, Span
 from clustercoref.errors import InputError
 from clustercoref.experiments.benchmark.measuring import Row
+from clustercoref.experiments.benchmark.scaling import joined
 from clustercoref.experiments.inspection.viewer.page import view
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _STEP_AND_PAINT = """async () => {
 def book_page() -> Iterator[Row]:
     """String match plays the gold mentions. The steps timed are late ones, where clusters are
     largest, with the gold shown."""
-    played = record(StringMatch(), _joined(load_corpus("litbank", "train")[:_DOCUMENTS]))
+    played = record(StringMatch(), joined(load_corpus("litbank", "train")[:_DOCUMENTS]))
     times: list[float] = []
     with TemporaryDirectory() as folder, chromium() as browser:
         view(played).save(path := Path(folder, "book.html"))
@@ -76,18 +76,3 @@ def _step_times(page: "Page") -> list[float]:
 
     clocks = [clock_after_a_step() for _ in range(_STEPS)]
     return [after - before for before, after in pairwise(clocks)]
-
-
-def _joined(documents: Sequence[Document]) -> Document:
-    tokens: list[str] = []
-    sentences: list[Span] = []
-    clusters: list[tuple[Span, ...]] = []
-
-    def shifted(spans: Sequence[Span]) -> tuple[Span, ...]:
-        return tuple(Span(start + len(tokens), end + len(tokens)) for start, end in spans)
-
-    for document in documents:
-        sentences += shifted(document.sentences)
-        clusters += map(shifted, document.clusters)
-        tokens += document.tokens
-    return Document("book", tuple(tokens), tuple(sentences), tuple(clusters))

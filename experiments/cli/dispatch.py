@@ -18,7 +18,7 @@ COMMANDS = {
     "evaluate": "score a run or a policy on a corpus",
     "score": "score a response file against a key file",
     "inspect": "show why a policy made each merge, in the terminal or as a page",
-    "sweep": "train a grid of configs, seeds and folds, here or on Slurm",
+    "sweep": "train a grid of configs, or search over them, here or on Slurm",
     "compare": "compare runs, with intervals over seeds and documents",
     "convert": "convert documents between formats",
 }

@@ -28,6 +28,7 @@ def run(argv: Sequence[str]) -> None:
     add_subject_flags(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="save the model's clusters")
     parser.add_argument("--breakdown", action="store_true", help="add an analysis of the errors")
+    parser.add_argument("--beam", type=int, default=1, help="games kept in a search (default: 1)")
     parser.add_argument("--json", action="store_true", help="print one object, with fractions")
     args = parse_with_policy_flags(parser, argv)
 
@@ -38,10 +39,12 @@ def run(argv: Sequence[str]) -> None:
         check_documents_output(args.output, gold_paths(args, args.model))
     if args.breakdown and args.data in PROTOCOLS:
         raise InputError(f"--breakdown needs all mentions labelled, and {args.data} labels a few")
+    if args.breakdown and args.beam != 1:
+        raise InputError("--breakdown analyses greedy play, so it cannot go with --beam")
     policy = chosen_policy(args, args.model, corpus)
     detector = chosen_detector(args, args.model, policy)
     use_fast_matrices()
-    result = evaluate(policy, corpus.documents, corpus.singletons, detector or "gold")
+    result = evaluate(policy, corpus.documents, corpus.singletons, detector or "gold", args.beam)
     if args.output:
         # A mention that the model found must not take its head from the gold.
         found = [replace(d, heads=()) if detector else d for d in result.documents]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clustercoref.agents import MentionDetector, Policy, RuleDetector, record
+from clustercoref.agents.playing.model import Mentions
 from clustercoref.document import Document
 from clustercoref.envs import Trajectory, read_trajectory, write_graphml, write_trajectory
 from clustercoref.errors import InputError, unknown, warn
@@ -24,7 +25,8 @@ from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.inspection import overviews, steps
 from clustercoref.experiments.inspection.contrast import check_same_document
 from clustercoref.experiments.inspection.viewer.page import view
-from clustercoref.experiments.runs.models import WEIGHTS, run_of
+from clustercoref.experiments.runs.folder import run_of
+from clustercoref.experiments.runs.models import WEIGHTS
 from clustercoref.metrics.definitions import TITLES
 
 _OUTPUTS = {"save": ".json", "html": ".html", "graphml": ".graphml"}
@@ -120,7 +122,7 @@ def _inspect_models(args: Namespace) -> None:
     def play(
         player: _Player, d: Document, shares: bool, force: dict[int, int] | None = None
     ) -> Trajectory:
-        mentions = player.detector or (None if d.clusters else RuleDetector())
+        mentions: Mentions = player.detector or ("gold" if d.clusters else RuleDetector())
         reward = args.reward or "b3"
         one = record(player.policy, d, mentions=mentions, reward=reward, force=force, shares=shares)
         return replace(one, policy=player.name, corpus_singletons=singletons)
@@ -152,9 +154,9 @@ def _players(args: Namespace, corpus: Corpus) -> list[_Player]:
 
     if args.checkpoints:
         [model] = args.model
-        if not (run := run_of(model)) or not all(run.weights(w).exists() for w in WEIGHTS):
+        if not (run := run_of(model)) or not all(run.weights(w).exists() for w in WEIGHTS[:2]):
             raise InputError(f"--checkpoints needs a run with best and last weights, not {model}")
-        return [player(f"{model} ({weights})", model, weights) for weights in WEIGHTS]
+        return [player(f"{model} ({weights})", model, weights) for weights in WEIGHTS[:2]]
     players = [player(model, model, args.weights) for model in args.model]
     if len({p.detector is None for p in players}) > 1:
         raise InputError("only one model finds its own mentions; add --mentions gold or --detector")

@@ -130,7 +130,7 @@ def _print(prediction: Prediction, args: Namespace, named: bool) -> None:
 
 
 def _write_page(resolver: Resolver, source: Tokenised, args: Namespace) -> None:
-    detector = None if args.mentions == "gold" else resolver.detector
+    detector = args.mentions if args.mentions == "gold" else resolver.detector
     played = record(resolver.policy, as_read(source), mentions=detector)
     view(replace(played, policy=args.model)).save(args.html)
     say(f"wrote {args.html}")

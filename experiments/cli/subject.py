@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from clustercoref.agents import MentionDetector, Policy, RuleDetector
-from clustercoref.agents.playing.policy import detector_of
+from clustercoref.agents.playing.model import detector_of
 from clustercoref.corpora import CORPORA, SPLITS, load_corpus
 from clustercoref.corpora.sources import corpus_folders
 from clustercoref.document import Document
@@ -15,14 +15,12 @@ from clustercoref.errors import InputError, warn
 from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
+from clustercoref.experiments.runs.folder import BUILT_IN, BUNDLED, run_of
 from clustercoref.experiments.runs.models import (
-    BUILT_IN,
-    BUNDLED,
     WEIGHTS,
     check_is_a_model,
     load_detector,
     load_policy,
-    run_of,
 )
 from clustercoref.experiments.runs.provenance import warn_of_seen
 from clustercoref.files import PathLike

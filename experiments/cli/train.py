@@ -19,7 +19,8 @@ from clustercoref.experiments.config.settings import (
     read_settings,
 )
 from clustercoref.experiments.console import say
-from clustercoref.experiments.runs.folder import Run, best_epoch
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.runs.resuming import MAY_CHANGE
 from clustercoref.experiments.runs.training import train
 from clustercoref.terminal import printable
@@ -60,7 +61,7 @@ def run(argv: Sequence[str]) -> None:
     for file in {setting.file for setting in settings}:
         if file and is_of_a_run(file):
             Run(file.parent).check_as_config(args.allow)
-    config, keys = resolve_config([*settings, *given]), {key for key, _, _ in given}
+    config, keys = resolve_config([*settings, *given], args.allow), {key for key, _, _ in given}
     if args.resume and folder.exists() and not args.config and keys <= MAY_CHANGE:
         # The stored config is never parsed, as that would import any class that it names.
         config = replace(folder.config, **{key: getattr(config, key) for key in keys})

@@ -14,6 +14,8 @@ import yaml
 from clustercoref import agents
 from clustercoref.errors import InputError
 
+FROM_PYTHON = "made_in_python"  # in place of `init_args`, for a part that was given as an object
+_OF_TORCH = re.compile(r"(torch\.optim\.(lr_scheduler\.)?)?\w+")
 _IN_A_MODULE = re.compile(rf"(?<![\w./]){re.escape(agents.__name__)}\.(?:\w+\.)+(\w+)")
 
 
@@ -56,6 +58,12 @@ def build(value: Any) -> Any:
         return value
     if "class_path" not in value:
         return {name: build(item) for name, item in value.items()}
+    if FROM_PYTHON in value:
+        name = value["class_path"].rpartition(".")[2]
+        raise InputError(
+            f"this run was trained from a {name} object, which its config cannot make again. Make "
+            "one like it in Python, and pass it to `train` to resume, or as `into` to `load_policy`"
+        )
     made = import_class(value["class_path"])(**build(value.get("init_args", {})))
     if pinned := getattr(made, "pinned_arguments", None):
         value.setdefault("init_args", {}).update(pinned)
@@ -69,7 +77,7 @@ def with_defaults(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     filled = {name: with_defaults(item) for name, item in value.items()}
-    if _is_built_in(filled.get("class_path")):
+    if _is_built_in(filled.get("class_path")) and FROM_PYTHON not in filled:
         filled["class_path"] = with_public_paths(filled["class_path"])
         parameters = signature(import_class(filled["class_path"])).parameters.values()
         defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
@@ -83,7 +91,10 @@ def outside_classes(value: Any) -> Iterator[str]:
 
     A spaCy model counts too: it is a package, and loading it runs its code.
     """
-    if isinstance(value, dict):
+    if isinstance(value, dict) and FROM_PYTHON not in value:
+        for key in ("optimiser", "schedule") if "pretrain_epochs" in value else ():
+            if not _OF_TORCH.fullmatch(str(value.get(key))):
+                yield str(value[key])
         if "class_path" in value and not _is_built_in(value["class_path"]):
             yield str(value["class_path"])
         if value.get("spacy_model"):

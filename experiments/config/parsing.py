@@ -3,8 +3,8 @@
 import json
 import re
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from inspect import isclass
@@ -21,24 +21,34 @@ from clustercoref.experiments.config.classes import (
     import_class,
     with_public_paths,
 )
+from clustercoref.experiments.config.continuing import continued
 from clustercoref.experiments.config.paths import absolute, anchored
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.config.settings import Setting, flatten, read_settings
+from clustercoref.experiments.runs.folder import BUNDLED
 from clustercoref.files import PathLike
 from clustercoref.metrics import Metric
 from clustercoref.metrics.definitions import TITLES
 
+_TABLES = ("optimiser_arguments", "schedule_arguments", "rate_factors")
 _DEFAULT_CLASSES = (Setting("policy", "ClarkManning"), Setting("learner", "LearningToSearch"))
 
 
-def load_config(config: PathLike = "sample", overrides: Mapping[str, Any] | None = None) -> Config:
-    """A preset or a YAML file, with overrides such as `{"data.fold": 1}`."""
+def load_config(
+    config: PathLike = "sample",
+    overrides: Mapping[str, Any] | None = None,
+    allow: Collection[str] = (),
+) -> Config:
+    """A preset or a YAML file, with overrides such as `{"data.fold": 1}`.
+
+    `allow` names the outside classes that someone else's run may import as `start_from`.
+    """
     changes = [Setting(key, value) for key, value in flatten(overrides or {}).items()]
-    return resolve_config([*read_settings(config), *changes])
+    return resolve_config([*read_settings(config), *changes], allow)
 
 
-def resolve_config(settings: Sequence[Setting]) -> Config:
-    settings = [*_DEFAULT_CLASSES, *anchored(settings)]
+def resolve_config(settings: Sequence[Setting], allow: Collection[str] = ()) -> Config:
+    settings = [*_DEFAULT_CLASSES, *continued(anchored(settings), allow)]
     try:
         values = _parse(settings)
     except ArgumentError as error:
@@ -66,8 +76,23 @@ def _parse(settings: Sequence[Setting]) -> dict[str, Any]:
     with warnings.catch_warnings():
         # A new class keeps the arguments that it shares with the old. jsonargparse 5 will differ.
         warnings.filterwarnings("ignore", r"\s*(Changing class_path|By default only one)")
-        parsed = parser.parse_args([_flag(key, value) for key, value, _ in settings])
+        parsed = parser.parse_args([_flag(key, value) for key, value in _with_tables(settings)])
     return dict(yaml.safe_load(parser.dump(parsed, skip_unset=False)))
+
+
+def _with_tables(settings: Sequence[Setting]) -> Iterator[tuple[str, Any]]:
+    """Each table goes to the parser whole, since the names in it may have dots."""
+    tables: dict[str, dict[str, Any]] = {}
+    for key, value, _ in settings:
+        top, _, name = key.partition(".")
+        if top in _TABLES and name:
+            with suppress(json.JSONDecodeError):  # a flag's value is still text
+                value = json.loads(value) if isinstance(value, str) else value
+            tables[top] = tables.get(top, {}) | {name: value}
+            yield top, tables[top]
+        else:
+            tables.pop(key, None)
+            yield key, value
 
 
 def _flag(key: str, value: Any) -> str:
@@ -102,7 +127,7 @@ def _fault(key: str, value: Any, known: dict[str, Any], error: ArgumentError) ->
         return InputError("give a corpus as data.name, or your files as data.train and data.dev")
     if get_close_matches(key.partition(".")[0], ("variants", "grid"), cutoff=0.75):
         return InputError(f"unknown key {key!r}; only `clustercoref sweep` takes variants and grid")
-    if key not in known:
+    if key not in known and key.partition(".")[0] not in _TABLES:
         return unknown("key", key, known, choices=_neighbours(key, known))
     if value is None:
         return InputError(f"{key} needs a value")
@@ -110,7 +135,7 @@ def _fault(key: str, value: Any, known: dict[str, Any], error: ArgumentError) ->
         import_class(value)  # its own error says more
     if key == "reward" and "." not in str(value):
         return unknown("reward", value, TITLES)
-    if "dot import path" in str(error) and known[key] and (names := _built_in_like(known[key])):
+    if "dot import path" in str(error) and known.get(key) and (names := _built_in_like(known[key])):
         return unknown("class", value, names)
     return InputError(f"{key} cannot be {value!r}: {_cause(error)}")
 
@@ -148,4 +173,5 @@ def _completed(config: Config) -> Config:
     name = next(iter(named), None) if data.train else data.name
     usual: Any = CORPORA[name].singletons if name in CORPORA else "keep"
     data = replace(data, name=name, singletons=data.singletons or usual)
-    return replace(config, data=data, init=absolute(config.init))
+    source = config.start_from if config.start_from in BUNDLED else absolute(config.start_from)
+    return replace(config, data=data, init=absolute(config.init), start_from=source)

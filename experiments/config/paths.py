@@ -7,6 +7,7 @@ from typing import Any
 from clustercoref.corpora import CORPORA
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.settings import PATH_KEYS, Setting
+from clustercoref.experiments.runs.folder import BUNDLED
 
 
 def absolute(path: str | Sequence[str] | None) -> Any:
@@ -35,13 +36,13 @@ def _check_form(setting: Setting) -> None:
     if key.rpartition(".")[0] in PATH_KEYS or (key in PATH_KEYS and (nested or has_a_gap)):
         raise InputError(
             f"{place or 'config'}: {key} cannot be {value!r}; data.train takes a path or a list of "
-            "paths, and data.dev, data.test and init take one path"
+            "paths, and the other keys take one path"
         )
 
 
 def _anchored(setting: Setting) -> Setting:
     value, file = setting.value, setting.file
-    if not file or value in (None, "null", ""):
+    if not file or value in (None, "null", "", *(BUNDLED if setting.key == "start_from" else ())):
         return setting
     if isinstance(value, list):
         value = [name if name in CORPORA else _find(name, file.parent, setting) for name in value]

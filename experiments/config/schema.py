@@ -12,6 +12,7 @@ from clustercoref.corpora import CORPORA, load_corpus
 from clustercoref.document import Document
 from clustercoref.errors import InputError, check_range, unknown
 
+IN_MEMORY = "documents given in Python"  # stands for a split that `train` got as `data`
 Spec = dict[str, Any]  # {"class_path": ..., "init_args": {...}}
 
 
@@ -65,7 +66,7 @@ class DataConfig:
     def paths(self) -> list[str]:
         """The user's own files and folders, of all splits."""
         sources = (*self.corpora, self.dev, self.test)
-        return [source for source in sources if source and source not in CORPORA]
+        return [source for source in sources if source and source not in (*CORPORA, IN_MEMORY)]
 
     def sources(self, split: str) -> tuple[str, ...]:
         """The split's files, folders and corpus names. Only `train` can have several."""
@@ -91,6 +92,11 @@ class DataConfig:
         return list(chain(*self.load_each(split)))
 
     def _read(self, source: str, split: str) -> list[Document]:
+        if source == IN_MEMORY:
+            raise InputError(
+                f"the run's {split} split was {IN_MEMORY}, which it does not store; name data "
+                "to use, or in Python pass what `train` returned"
+            )
         if source not in CORPORA:
             return load_corpus(source, format=self.format)
         in_a_mix_without_folds = self.train and CORPORA[source].folds == 1
@@ -110,11 +116,22 @@ class Config:
         label: What `compare` calls this system.
         seed: Fixes the first weights, dropout, the order of documents and sampled actions.
         init: A run folder whose pair network this run starts from.
+        start_from: A run folder or a bundled model, which this run continues as a whole.
         pretrain_epochs: Epochs of the Supervised learner, before `learner` starts.
         pretrain_learning_rate: The learning rate in those epochs.
         epochs: Epochs of the learner. The best weights are chosen among these.
         learning_rate: The learning rate in those epochs.
-        weight_decay: AdamW's weight decay.
+        documents_per_update: How many documents `learner` takes at once. By default, its choice.
+        optimiser: A class of torch.optim, or an import path.
+        optimiser_arguments: Its arguments, other than the rate.
+        schedule: A class of torch.optim.lr_scheduler, or an import path. It scales
+            `learning_rate`, and takes a step after each batch of documents.
+        schedule_arguments: Its arguments.
+        rate_factors: For parts of the policy, such as pairs.encoder, a factor on their rate.
+        max_gradient_norm: Longer gradients are cut down to this. 0 turns that off.
+        score_every: Dev is also scored within epochs, after every so many updates.
+        patience: The run stops once so many dev scores in a row have not beaten its best.
+        weight_decay: The optimiser's weight decay.
         average: Decay per step of the moving average of the weights, which is what gets scored
             and saved. 0 turns it off.
         device: "cpu", "cuda", "cuda:1" and so on.
@@ -138,11 +155,27 @@ class Config:
     average: float = 0.99
     device: str = "cpu"
     threads: int | None = None
+    start_from: str | None = None
+    documents_per_update: int | None = None
+    optimiser: str = "AdamW"
+    optimiser_arguments: dict[str, Any] | None = None
+    schedule: str | None = None
+    schedule_arguments: dict[str, Any] | None = None
+    rate_factors: dict[str, float] | None = None
+    max_gradient_norm: float = 1.0
+    score_every: int | None = None
+    patience: int | None = None
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None:
                 check_range(name, value, low, high)
+        for part, factor in (self.rate_factors or {}).items():
+            check_range(f"rate_factors.{part}", factor, 0)
+        if self.init and self.start_from:
+            raise InputError("give init or start_from, not both")
+        if self.schedule_arguments and not self.schedule:
+            raise InputError("schedule_arguments have no use without a schedule")
 
     @property
     def mentions(self) -> str:
@@ -167,4 +200,8 @@ _RANGES = {
     "weight_decay": (0, inf),
     "average": (0, 1),
     "threads": (1, 1024),
+    "documents_per_update": (1, 1024),
+    "max_gradient_norm": (0, inf),
+    "score_every": (1, inf),
+    "patience": (1, inf),
 }

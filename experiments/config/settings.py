@@ -13,7 +13,7 @@ from clustercoref.files import PathLike, read_text
 
 _PRESETS = Path(__file__).parent / "presets"
 _DEEPEST, _MOST_VALUES = 32, 10_000
-PATH_KEYS = ("data.train", "data.dev", "data.test", "init")
+PATH_KEYS = ("data.train", "data.dev", "data.test", "init", "start_from")
 _TEXT_KEYS = ("label", *PATH_KEYS)
 _NOT_DECIMAL = re.compile(r"[-+]?(0+[1-7][0-7]+|\d+(:\d+)+(\.\d*)?)")  # base 8, or base 60
 
@@ -26,6 +26,10 @@ class Setting(NamedTuple):
     @property
     def file(self) -> Path | None:
         return Path(self.place.rpartition(":")[0]) if self.place else None
+
+
+def is_of_a_preset(setting: Setting) -> bool:
+    return bool(setting.file and setting.file.parent == _PRESETS)
 
 
 def presets() -> list[str]:

@@ -1,17 +1,14 @@
 """Playing a policy on documents, and scoring it."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from clustercoref.agents import Policy, resolve
-from clustercoref.agents.playing.policy import detector_of
+from clustercoref.agents import Policy
+from clustercoref.agents.playing.model import Mentions, detector_for
+from clustercoref.agents.playing.runner import resolve_all
 from clustercoref.document import Document
-from clustercoref.envs.episode import Detector
-from clustercoref.errors import InputError
 from clustercoref.experiments.console import progress
 from clustercoref.metrics import Score, Scores, score_documents
-
-Mentions = Detector | Literal["gold"] | None
 
 
 class Evaluation(NamedTuple):
@@ -30,20 +27,15 @@ def evaluate(
     documents: Sequence[Document],
     singletons: str = "keep",
     mentions: Mentions = None,
+    beam: int = 1,
 ) -> Evaluation:
-    """Score the policy's greedy play: by default on its detector's mentions, or else gold ones."""
-    mentions = detector_for(policy, mentions)
-    found = [resolve(policy, document, mentions) for document in progress(documents, "playing")]
-    detector = score_documents(documents, found)["mentions"] if mentions else None
+    """Score the policy's play: by default on its detector's mentions, or else gold ones.
+
+    Play is greedy, unless a `beam` above 1 searches for the episode that it finds likeliest.
+    """
+    found = resolve_all(policy, progress(documents, "playing"), mentions, beam)
+    detects = detector_for(policy, mentions)
+    detector = score_documents(documents, found)["mentions"] if detects else None
     if singletons == "drop":
         found = [d.with_clusters(c for c in d.clusters if len(c) > 1) for d in found]
     return Evaluation(score_documents(documents, found, singletons), found, detector)
-
-
-def detector_for(policy: Policy, mentions: Mentions) -> Detector | None:
-    """None stands for the gold mentions."""
-    if not isinstance(mentions, str):
-        return mentions or detector_of(policy)
-    if mentions != "gold":
-        raise InputError(f'mentions must be "gold" or a detector, not {mentions!r}')
-    return None

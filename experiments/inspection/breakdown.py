@@ -5,14 +5,17 @@ of its gold entity. So over all mentions, precision and recall are those of MUC.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from clustercoref.agents import Oracle, Playthrough, Policy, evaluating, play
-from clustercoref.agents.playing.policy import shown_to
+from clustercoref.agents.playing.adapter import as_batch_policy
+from clustercoref.agents.playing.model import Mentions, detector_for, shown_to
 from clustercoref.document import Clusters, Document, Span, in_text_order
+from clustercoref.envs import Offers
+from clustercoref.envs.core.boards import AnyLinks
 from clustercoref.experiments.console import print_table, progress
-from clustercoref.experiments.evaluation.scoring import Mentions, detector_for, evaluate
+from clustercoref.experiments.evaluation.scoring import evaluate
 from clustercoref.traits.mentions import KINDS, PRONOUN, MentionTraits
 from clustercoref.traits.words import PRONOUNS, fold
 
@@ -40,7 +43,7 @@ def breakdown(
     mentions: Mentions = None,
 ) -> dict[str, Any]:
     """What `evaluate --breakdown --json` prints under "breakdown"."""
-    mentions = detector_for(policy, mentions)
+    mentions = detector_for(policy, mentions) or "gold"
     counts: Counter[tuple[str, str]] = Counter()
     pronouns: list[bool] = []
     for document in progress(documents, "analysing"):
@@ -93,10 +96,17 @@ class _OracleInPlaceOf(Oracle):
         self.max_candidates = policy.max_candidates
         self.links_per_mention = policy.links_per_mention
 
-    def prepare(
-        self, document: Document, mentions: tuple[Span, ...]
-    ) -> Iterable[tuple[int, int, float]] | None:
-        return self._policy.prepare(shown_to(self._policy, document), mentions)
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> Any:
+        player = as_batch_policy(self._policy)
+        links = player.links_of(player.encode(shown_to(self._policy, document), mentions))
+        return super().encode(document, mentions), links
+
+    def links_of(self, encoded: Any) -> AnyLinks | None:
+        links: AnyLinks | None = encoded[1]
+        return links
+
+    def scores(self, encoded: Any, offers: Offers) -> Any:
+        return super().scores(encoded[0], offers)
 
 
 def _earlier(clusters: Clusters) -> _Earlier:

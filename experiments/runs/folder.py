@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,13 @@ from clustercoref.experiments.runs import shapes
 from clustercoref.files import PathLike, cache_folder, read_json, read_text, write_json, write_text
 
 FORMAT_VERSION = 1
+BUILT_IN = {
+    "random": "RandomPolicy",
+    "string-match": "StringMatch",
+    "oracle": "Oracle",
+    "hobbs": "Hobbs",
+}
+BUNDLED = ("general", "literary")
 
 
 class Run:
@@ -43,7 +51,8 @@ class Run:
             return False
         untrainable = not self.history[-1]["train"] and not self.weights("last").exists()
         planned = self.config.pretrain_epochs + self.config.epochs
-        return untrainable or (len(self.history) >= planned and self.weights("best").exists())
+        ended = len(self.history) >= planned or "stopped" in self.history[-1]
+        return untrainable or (ended and self.weights("best").exists())
 
     def weights(self, which: str) -> Path:
         return self.folder / f"{which}.safetensors"
@@ -137,7 +146,7 @@ class Run:
         """The same for `config.yaml` as a file to parse, which imports more than building does."""
         config = self.config
         specs = [config.policy, config.learner, config.detector, config.reward]
-        self._check_allowed([*outside_classes(specs), *parsed_imports(specs)], allow)
+        self._check_allowed([*outside_classes(asdict(config)), *parsed_imports(specs)], allow)
 
     def _check_allowed(self, paths: Iterable[str], allow: Collection[str]) -> None:
         unnamed = [path for path in dict.fromkeys(paths) if path not in allow]
@@ -163,10 +172,8 @@ def _check_shape(value: Any, shape: Any, file: Path) -> None:
         raise InputError(f"{file} is damaged: {flaw}")
 
 
-def best_epoch(history: list[dict[str, Any]]) -> dict[str, Any]:
-    """The first with the highest dev CoNLL F1, among the learner's epochs if there are any."""
-    return max(history, key=lambda epoch: (epoch["stage"] == "train", epoch["dev"]["conll"]))
-
-
-def dev_f1(epoch: dict[str, Any], metric: str) -> float:
-    return float(epoch["dev"][metric] if metric == "conll" else epoch["dev"][metric]["f1"])
+def run_of(model: PathLike) -> Run | None:
+    """A folder with the name of a built-in or bundled model goes by a path, such as ./general."""
+    if model in BUNDLED:
+        return Run(Path(__file__).parents[1] / "bundled" / str(model))
+    return Run(model) if model not in BUILT_IN and Path(model).expanduser().exists() else None

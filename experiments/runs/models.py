@@ -4,39 +4,29 @@ import inspect
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from clustercoref.agents import MentionDetector, Policy, Resolver, RuleDetector
-from clustercoref.agents.playing.policy import (
+from clustercoref.agents import MentionDetector, Policy, RandomPolicy, Resolver, RuleDetector
+from clustercoref.agents.playing.model import (
     attach_detector,
     check_weights_are_reachable,
     detector_of,
     has_weights,
+    is_module,
 )
 from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Spec
 from clustercoref.experiments.config.settings import Setting, flatten
-from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.folder import BUILT_IN, BUNDLED, run_of
 from clustercoref.files import PathLike
 from clustercoref.formats.text import MAX_TOKENS
 
-BUILT_IN = {
-    "random": "RandomPolicy",
-    "string-match": "StringMatch",
-    "oracle": "Oracle",
-    "hobbs": "Hobbs",
-}
-BUNDLED = ("general", "literary")
-WEIGHTS = ("best", "last")
+if TYPE_CHECKING:
+    from torch import nn
+
+WEIGHTS = ("best", "last", "pretrained")
 _IMPORT_PATH = re.compile(r"([^\W\d]\w*\.)+\w+")
-
-
-def run_of(model: PathLike) -> Run | None:
-    """A folder with the name of a built-in or bundled model goes by a path, such as ./general."""
-    if model in BUNDLED:
-        return Run(Path(__file__).parents[1] / "bundled" / str(model))
-    return Run(model) if model not in BUILT_IN and Path(model).expanduser().exists() else None
 
 
 def check_is_a_model(model: str) -> None:
@@ -59,9 +49,12 @@ def load(
     policy = load_policy(model, device=device, allow=allow)
     other = load_detector(detector, policy, device=device, allow=allow) if detector else None
     for part in (policy, other):
-        for module in getattr(part, "modules", tuple)():
-            if hasattr(module, "on_disk"):
-                module.on_disk = False
+        if is_module(part):
+            from clustercoref.agents import Encoder  # imports torch
+
+            for module in part.modules():
+                if isinstance(module, Encoder):
+                    module.on_disk = False
     return Resolver(policy, other, max_tokens)
 
 
@@ -79,12 +72,12 @@ def load_detector(
     if not _IMPORT_PATH.fullmatch(str(name)):
         raise InputError(f"{name}: no such run folder, detector (rules) or import path")
     made = import_class(str(name))
-    if not issubclass(made, MentionDetector) or hasattr(made, "state_dict"):
-        raise InputError(f"{name} must be a MentionDetector with no weights, or in a trained run")
     try:
-        detector = made()
+        detector = made() if issubclass(made, MentionDetector) else None
     except TypeError as error:
         raise InputError(f"cannot make {name} without arguments: {error}") from None
+    if detector is None or is_module(detector):
+        raise InputError(f"{name} must be a MentionDetector with no weights, or in a trained run")
     detector.build(policy)
     return detector
 
@@ -96,11 +89,13 @@ def load_policy(
     weights: str = "best",
     device: str = "cpu",
     allow: Collection[str] = (),
+    into: Policy | None = None,
 ) -> Policy:
     """The policy of a run folder, a built-in name or an import path.
 
     `arguments` are for the class of the last two. A run that someone else trained may use only
-    this package's classes and those in `allow`.
+    this package's classes and those in `allow`. A run that was trained from an object fills
+    `into`, which must be made like it.
     """
     if weights not in WEIGHTS:
         raise unknown("weights", weights, WEIGHTS)
@@ -108,13 +103,16 @@ def load_policy(
     if run and arguments:
         raise InputError("a run folder fixes its policy's arguments; they cannot be changed")
     if run:
-        spec = run.config.policy
-        run.check_classes([spec, run.config.detector], allow)
+        run.check_classes([None if into else run.config.policy, run.config.detector], allow)
+        policy: Policy = into or run.build(run.config.policy)
+        if isinstance(policy, RandomPolicy) and not into:
+            policy._add_seed(run.config.seed)
+    elif into:
+        raise InputError(f"{model} is not a run folder, so it has no weights to fill a policy with")
     else:
-        spec = _spec(str(model), arguments or {})
-    policy: Policy = run.build(spec) if run else build(spec)
+        policy = build(_spec(str(model), arguments or {}))
     check_weights_are_reachable(policy)
-    if run and run.config.detector:
+    if run and run.config.detector and not (into and detector_of(into)):
         attach_detector(policy, run.build(run.config.detector))
     if has_weights(policy):
         _load_weights(policy, run.weights(weights) if run else None, device)
@@ -138,7 +136,7 @@ def _spec(model: str, arguments: Mapping[str, Any]) -> Spec:
     return resolve_config([Setting(key, value) for key, value in settings.items()]).policy
 
 
-def _load_weights(policy: Any, path: Path | None, device: str) -> None:
+def _load_weights(policy: "nn.Module", path: Path | None, device: str) -> None:
     from clustercoref.experiments.runs.tensors import load_weights, use_device  # imports torch
 
     if path:

@@ -68,7 +68,7 @@ class Recipe:
 
     @cached_property
     def _resolved(self) -> Config:
-        return resolve_config(self._settings)
+        return resolve_config(self._settings, self.allow)
 
     def _lost(self, start: int, stop: int) -> Iterator[tuple[Setting, str]]:
         """Those of these layers' settings that the config does not have, each with the reason."""
@@ -87,7 +87,7 @@ class Recipe:
     def _holds(self, setting: Setting) -> bool:
         """Whether giving it once more, last, changes nothing."""
         try:
-            return resolve_config([*self._settings, setting]) == self._resolved
+            return resolve_config([*self._settings, setting], self.allow) == self._resolved
         except InputError:
             return False
 

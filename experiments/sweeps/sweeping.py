@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.settings import Setting, flatten
 from clustercoref.experiments.console import say
-from clustercoref.experiments.runs.folder import best_epoch
+from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.sweeps.jobs import Job, Launcher, check_unchanged
 from clustercoref.experiments.sweeps.local import Local
 from clustercoref.experiments.sweeps.outcomes import State, Sweep, SweptRun

@@ -24,14 +24,15 @@ from clustercoref.agents import (
     resolve,
 )
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.playing.policy import attach_detector
+from clustercoref.agents.playing.model import attach_detector
 from clustercoref.experiments import evaluate, load_policy
 from clustercoref.traits.roles import OBJECT, OBLIQUE, POSSESSOR, SUBJECT, grammatical_roles
 
 
 def fit(policy, documents, epochs, rate):
     trainer, random = Trainer(policy, Supervised()), np.random.default_rng(0)
-    trainer.train(Supervised(), [Lesson(d, 0, random) for d in documents] * epochs, rate)
+    for document in documents * epochs:
+        trainer.learn(Supervised(), [Lesson(document, 0, random)], rate)
     return policy
 
 

@@ -7,12 +7,13 @@ from torch import nn
 from clustercoref import load_corpus
 from clustercoref.agents import (
     PPO,
+    BatchPolicy,
+    GroupPolicyGradient,
     LearnedDetector,
     LearningToSearch,
     Lesson,
     MentionRanker,
     Oracle,
-    Policy,
     RandomPolicy,
     Reinforce,
     RewardRescaling,
@@ -23,14 +24,15 @@ from clustercoref.agents.learners.rescaling import swapped_scores
 from clustercoref.agents.learners.search import action_values
 from clustercoref.agents.learners.terms import discounted
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.playing.policy import attach_detector
-from clustercoref.envs import Episode
-from clustercoref.envs.agendas import AGENDAS
+from clustercoref.agents.playing.model import attach_detector
+from clustercoref.agents.systems.baselines import oracle_scores
+from clustercoref.envs import Episode, surface_features
+from clustercoref.envs.core.agendas import AGENDAS
 from clustercoref.experiments import evaluate
 from clustercoref.metrics import score_clusters
 
 
-class Linear(Policy, nn.Module):
+class Linear(BatchPolicy, nn.Module):
     """It has no loss of its own, so all that it learns comes from the learner."""
 
     max_candidates = 4
@@ -41,9 +43,8 @@ class Linear(Policy, nn.Module):
         self.agenda = agenda
         self.weights = nn.Parameter(torch.zeros(85))
 
-    def action_scores(self, state):
-        rows = state.observation["features"][: 1 + len(state.candidates)]
-        return torch.tensor(rows) @ self.weights
+    def scores(self, encoded, offers):
+        return torch.tensor(surface_features(offers)) @ self.weights
 
 
 def gain(policy, learner, dev, learning_rate=0.03, epochs=2):
@@ -51,7 +52,8 @@ def gain(policy, learner, dev, learning_rate=0.03, epochs=2):
     before, random = evaluate(policy, dev).scores.f1("b3"), np.random.default_rng(0)
     trainer, documents = Trainer(policy, learner), load_corpus("sample", "train")
     for epoch in range(epochs):
-        trainer.train(learner, [Lesson(d, epoch, random) for d in documents], learning_rate)
+        for document in documents:
+            trainer.learn(learner, [Lesson(document, epoch, random)], learning_rate)
     return evaluate(policy, dev).scores.f1("b3") - before
 
 
@@ -73,7 +75,7 @@ def test_learning_to_search_learns_from_roll_outs(sample_dev):
 
 
 @pytest.mark.parametrize("agenda", AGENDAS)
-@pytest.mark.parametrize("learner", [Reinforce, PPO])
+@pytest.mark.parametrize("learner", [Reinforce, PPO, GroupPolicyGradient])
 def test_policy_gradients_learn_under_every_agenda(sample_dev, learner, agenda):
     torch.manual_seed(0)
     assert gain(Linear(agenda), learner(), sample_dev, epochs=8) > 0.15
@@ -91,8 +93,9 @@ def test_rescaled_costs_equal_rescoring_with_one_link_swapped(story, agenda):
     policy = RandomPolicy()
     policy.agenda, policy.max_candidates = agenda, 3
     played = play(policy, story, reward="conll")
+    rolled = Lesson(story, 0, None, "conll").roll_out(policy, choose=lambda _, s: s.argmax(1))
     chosen = [[None, *step.state.links][step.action] for step in played.steps]
-    for t, finals in enumerate(swapped_scores(played)):
+    for t, finals in enumerate(swapped_scores(rolled)):
         for link, final in zip([None, *played.states[t].links], finals, strict=True):
             graph = nx.empty_graph(len(story.mentions))
             graph.add_edges_from(k[:2] for k in [*chosen[:t], link, *chosen[t + 1 :]] if k)
@@ -102,17 +105,9 @@ def test_rescaled_costs_equal_rescoring_with_one_link_swapped(story, agenda):
 
 def test_a_full_roll_out_values_the_right_action_at_a_perfect_score(story):
     episode, oracle = Episode(story), Oracle(story.clusters)
-    values = action_values(episode, oracle, rollout_steps=100)
+    values = action_values(episode._batch, np.array([True]), oracle_scores([story]), 100)[0]
     assert values.argmax() == oracle.best_action(episode.state)
     assert episode.score + values.max() == pytest.approx(1)
-
-
-def test_ppo_replays_the_episodes_dropout(story):
-    policy, vectors = MentionRanker(), []
-    for _ in PPO(passes=3).updates(policy, Lesson(story, 0, np.random.default_rng(0))):
-        vectors.append(policy.vectors.pairs)
-    assert vectors[0] is not vectors[2]
-    assert vectors[0].equal(vectors[2])
 
 
 def test_discounting():
@@ -128,17 +123,11 @@ def test_the_learners_add_a_subclasss_own_loss(story):
     assert next(LearningToSearch().updates(Stricter(), lesson)).loss > 1000
 
 
-def test_ppos_passes_share_their_dropout_under_a_learned_detector(story):
-    policy = MentionRanker()
-    attach_detector(policy, LearnedDetector(size=8, threshold=0.0001))
-    updates = PPO().updates(policy, Lesson(story, 0, np.random.default_rng(0)))
-    first, second = (policy.vectors.pairs.detach() for _ in updates)
-    assert len(first) and torch.equal(first, second)
-
-
 def test_a_detector_that_finds_nothing_yet_is_still_trained(story):
     policy, learner = MentionRanker(), LearningToSearch()
     attach_detector(policy, LearnedDetector(size=16, dropout=0))
     assert policy.detector(story) == []
-    Trainer(policy, learner).train(learner, [Lesson(story, 0, np.random.default_rng(0))] * 40, 0.01)
+    trainer, lesson = Trainer(policy, learner), Lesson(story, 0, np.random.default_rng(0))
+    for _ in range(40):
+        trainer.learn(learner, [lesson], 0.01)
     assert set(policy.detector(story)) & set(story.mentions)

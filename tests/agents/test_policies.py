@@ -1,3 +1,5 @@
+from inspect import isabstract
+
 import numpy as np
 import pytest
 import torch
@@ -19,12 +21,16 @@ from clustercoref.agents import (
     resolve,
 )
 from clustercoref.envs import ClusterMergeEnv
-from clustercoref.envs.agendas import AGENDAS
+from clustercoref.envs.core.agendas import AGENDAS
 
 
 def built_in(kind):
     found = (getattr(agents, name) for name in agents.__all__)
-    return [c for c in found if isinstance(c, type) and issubclass(c, kind) and c is not kind]
+    return [
+        c
+        for c in found
+        if isinstance(c, type) and issubclass(c, kind) and not isabstract(c) and c is not kind
+    ]
 
 
 # Hobbs needs trees, so test_hobbs.py holds it to the same contract.
@@ -105,7 +111,7 @@ def test_batched_pooling_is_the_plain_definition(story, pooling):
     states = play(agent, story, choose=lambda episode, scores: len(scores) % 2).states
     assert any(len(a) > 1 and len(b) > 1 for state in states for a, b in state.candidates)
     order = [(i, j) for i in range(len(story.mentions)) for j in range(i)]
-    r_m = dict(zip(map(frozenset, order), agent.vectors.pairs, strict=True))
+    r_m = dict(zip(map(frozenset, order), agent.encode(story, story.mentions).pairs, strict=True))
 
     def score(one, other):
         vectors = torch.stack([r_m[frozenset((i, j))] for i in one for j in other])
@@ -136,7 +142,9 @@ def test_a_share_belongs_to_its_own_pair_of_mentions(story):
     assert any(len(shares.rows) > 1 and len(shares.columns) > 1 for shares in whole)
     for shares in whole:
         for share, i, j in shares.pairs():
-            r_m = agent.vectors.between(torch.tensor(i), torch.tensor(j))
+            r_m = (
+                agent.eval().encode(story, story.mentions).between(torch.tensor(i), torch.tensor(j))
+            )
             assert share * len(shares.pairs()) == pytest.approx(r_m[-1].item(), abs=1e-4)
 
 

@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 from clustercoref import InputError, Span, parse_brackets
 from clustercoref.envs import ClusterMergeEnv
-from clustercoref.envs.agendas import AGENDAS
+from clustercoref.envs.core.agendas import AGENDAS
 from clustercoref.metrics import score_clusters
 from clustercoref.metrics.definitions import TITLES
 

@@ -10,7 +10,7 @@ from hypothesis import given, strategies as st
 from clustercoref import Document, InputError
 from clustercoref.agents import ClarkManning, Oracle, RandomPolicy, StringMatch, record, resolve
 from clustercoref.envs import merge_forest, read_trajectory, write_graphml, write_trajectory
-from clustercoref.envs.agendas import AGENDAS
+from clustercoref.envs.core.agendas import AGENDAS
 from clustercoref.metrics import score_clusters
 
 

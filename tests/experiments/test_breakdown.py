@@ -4,7 +4,7 @@ import pytest
 
 from clustercoref import parse_brackets
 from clustercoref.agents import Oracle, RandomPolicy, StringMatch
-from clustercoref.envs.agendas import AGENDAS
+from clustercoref.envs.core.agendas import AGENDAS
 from clustercoref.experiments import breakdown, evaluate
 
 

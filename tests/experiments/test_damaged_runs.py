@@ -156,9 +156,9 @@ def points(folder):
 def test_tensorboard_sees_each_step_once_after_a_kill_and_a_resume(cli, quick):
     script = [sys.executable, "-c", KILLED_BEFORE_THE_SECOND_CHECKPOINT]
     assert subprocess.run([*script, "train", *quick, "--out", "run"]).returncode == -signal.SIGKILL
-    assert points("run")[0]["dev/conll"] == [1, 2]
+    assert points("run")[0]["dev/conll"] == [4, 8]
     cli("train", *quick, "--out", "whole")
     time.sleep(1)  # event files are read in the order of their names, which give whole seconds
     cli(*RESUME)
     assert points("run") == points("whole")
-    assert [curves["dev/conll"] for curves in points("run")] == [[1, 2, 3]] * 2
+    assert [curves["dev/conll"] for curves in points("run")] == [[4, 8, 12]] * 2

@@ -128,9 +128,9 @@ def test_the_limit_on_mentions(tmp_path, monkeypatch):
 
 
 def test_the_limit_on_entangled_clusters():
-    gold = [(2 * i, 2 * i + 1) for i in range(11_000)]
-    crossed = [(4 * i + k, 4 * i + k + 2) for i in range(5_500) for k in (0, 1)]
-    with pytest.raises(InputError, match="limit is 10,000 by 10,000"):
+    gold = [(2 * i, 2 * i + 1) for i in range(31_000)]
+    crossed = [(4 * i + k, 4 * i + k + 2) for i in range(15_500) for k in (0, 1)]
+    with pytest.raises(InputError, match="limit is 30,000 by 30,000"):
         score_clusters(gold, crossed)
 
 

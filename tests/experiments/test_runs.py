@@ -23,7 +23,7 @@ def outcome(folder):
 
 
 def test_a_run_folder(sample_run):
-    weights = {f"{name}.safetensors" for name in ("best", "last", "checkpoint")}
+    weights = {f"{name}.safetensors" for name in ("best", "last", "pretrained", "checkpoint")}
     names = {path.name for path in sample_run.glob("[!.]*")}
     assert names == {"run.json", "config.yaml", "history.json", "logs", *weights}
     record = json.loads((sample_run / "run.json").read_text())
@@ -35,13 +35,13 @@ def test_a_run_folder(sample_run):
     logs = EventAccumulator(str(sample_run / "logs")).Reload()
     wanted = {"train/loss", "train/return", "train/entropy", "dev/muc", "dev/lea", "dev/conll"}
     assert wanted <= set(logs.Tags()["scalars"])
-    assert logs.Images("dev/merge_tree")[-1].step == len(Run(sample_run).history)
+    assert logs.Images("dev/merge_tree")[-1].step == Run(sample_run).history[-1]["updates"]
     logged = [event.value for event in logs.Scalars("dev/conll")]
     assert logged == pytest.approx([epoch["dev"]["conll"] for epoch in Run(sample_run).history])
 
 
 def test_a_run_killed_at_any_write_ends_as_one_left_alone(cli, quick, monkeypatch):
-    flags, replace, writes = [*quick, "--learner", "PPO"], Path.replace, []
+    flags, replace, writes = [*quick, "--learner", "PPO", "--learner.games", 2], Path.replace, []
 
     def replace_until(limit):
         def counted(partial, target):

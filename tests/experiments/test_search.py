@@ -77,7 +77,7 @@ def pretend(cli, sample_run, monkeypatch):
 
     monkeypatch.setattr(sweeping, "Local", Pretend)
     parse = cache(recipe.resolve_config)  # only for speed
-    monkeypatch.setattr(recipe, "resolve_config", lambda settings: parse(tuple(settings)))
+    monkeypatch.setattr(recipe, "resolve_config", lambda settings, _: parse(tuple(settings)))
     Path("s.yaml").write_text(RATES)
     return Pretend
 

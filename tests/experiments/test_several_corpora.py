@@ -37,15 +37,15 @@ def test_one_corpus_is_only_shuffled():
 
 
 def test_a_run_draws_by_weight_and_resumes_exactly(cli, mixed, monkeypatch):
-    seen, train = [], Trainer.train
+    drawn, learn = [], Trainer.learn
 
-    def watched(trainer, learner, lessons, *rest, **named):
-        lessons = list(lessons)
-        seen.append(sorted(DOCUMENTS.index(lesson.document) for lesson in lessons))
-        return train(trainer, learner, lessons, *rest, **named)
+    def watched(trainer, learner, lessons, rate):
+        drawn.extend(DOCUMENTS.index(lesson.document) for lesson in lessons)
+        return learn(trainer, learner, lessons, rate)
 
-    monkeypatch.setattr(Trainer, "train", watched)
+    monkeypatch.setattr(Trainer, "learn", watched)
     cli(*mixed, "--out", "whole")
+    seen = [sorted(drawn[start : start + 6]) for start in range(0, len(drawn), 6)]
     assert [(epoch[:4], len(epoch)) for epoch in seen] == [([0, 0, 1, 1], 6)] * 3
     assert len({tuple(epoch) for epoch in seen}) > 1
     cli(*mixed, "--out", "parts", "--epochs", 1)
@@ -63,7 +63,7 @@ def test_the_record_covers_every_corpus(cli, refusal, mixed):
     ]
     assert load_config("run/config.yaml").data == Run("run").config.data
     assert "trained on 4 of the 4" in cli("evaluate", "--model", "run", "--data", "folder").err
-    assert "choose with --data" in refusal("evaluate", "--model", "run", "--split", "train")
+    assert "6 document(s)" in cli("evaluate", "--model", "run", "--split", "train").out
     assert "data.weights=(2.0, 0.5)" in refusal(*flags, "--resume", "--data.weights", "[1, 1]")
     # The same documents in the same order, but one now has another weight.
     write_documents(DOCUMENTS[:3], "a.jsonl")

@@ -18,12 +18,19 @@ from clustercoref.corpora import CORPORA
 from clustercoref.experiments.cli.dispatch import COMMANDS, main
 from clustercoref.experiments.config.schema import Config, DataConfig
 from clustercoref.experiments.config.settings import presets
-from clustercoref.experiments.runs.models import BUILT_IN, BUNDLED
+from clustercoref.experiments.runs.folder import BUILT_IN, BUNDLED
 
 LISTING = Path(__file__).with_name("interface.txt")
-ONLY_RETURNED = ("Mention", "Prediction", "State")
-# What the package's own parts call on each other, and the manual does not describe.
-NOT_PROMISED = {"prepared_loss", "reads_mention_scores", "by_anaphor", "arrays"}
+ONLY_RETURNED = (
+    "Episodes",
+    "Games",
+    "Mention",
+    "Offers",
+    "Prediction",
+    "Rollouts",
+    "State",
+    "TrainedRun",
+)
 
 
 def arguments(named):
@@ -49,7 +56,7 @@ def members(named):
     ours = [base for base in bases if base.__module__.startswith("clustercoref")]
     names = {name for base in ours for name in vars(base) if not name.startswith("_")}
     names -= {*getattr(named, "_fields", ()), *getattr(named, "__dataclass_fields__", ())}
-    for name in sorted(names - NOT_PROMISED):
+    for name in sorted(names):
         yield name + arguments(getattr(named, name))
 
 
@@ -61,14 +68,14 @@ def flags(command):
 
 
 def interface():
-    for suffix in ("", ".metrics", ".envs", ".agents", ".experiments"):
+    for suffix in ("", ".metrics", ".envs", ".envs.sb3", ".agents", ".experiments"):
         module = import_module(f"clustercoref{suffix}")
         for name in sorted(module.__all__):
             path, named = f"{module.__name__}.{name}", getattr(module, name)
             yield path + arguments(named)
             yield from (f"{path}.{member}" for member in members(named))
     for name, spec in gymnasium.registry.items():
-        if str(spec.entry_point).startswith("clustercoref"):
+        if str(spec.entry_point or spec.vector_entry_point).startswith("clustercoref"):
             yield f"environment {name}"
     yield from (f"flag {command} {flag}" for command in COMMANDS for flag in flags(command))
     yield from (f"key {field.name}" for field in fields(Config))

@@ -8,3 +8,6 @@ detector:
     dropout: 0.2
 pretrain_epochs: 6
 epochs: 7
+policy.pairs.gradient_share: 1.0
+documents_per_update: 1
+learning_rate: 0.001

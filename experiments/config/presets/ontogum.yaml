@@ -10,3 +10,6 @@ detector:
     joint: true
 pretrain_epochs: 7
 epochs: 3
+policy.pairs.gradient_share: 1.0
+documents_per_update: 1
+learning_rate: 0.001

@@ -10,7 +10,7 @@ import numpy as np
 from clustercoref.errors import InputError
 from clustercoref.experiments.evaluation.comparison.corpora import recorded, the_same
 from clustercoref.experiments.evaluation.comparison.systems import System
-from clustercoref.experiments.runs.folder import dev_f1
+from clustercoref.experiments.runs.history import dev_f1
 from clustercoref.files import replacing
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.terminal import printable

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple, Protocol
 from clustercoref.agents import Policy
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
+from clustercoref.experiments.config.classes import FROM_PYTHON
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.models import load_policy
+from clustercoref.experiments.runs.training import TrainedRun
 from clustercoref.experiments.sweeps.ledger import LEDGER
 from clustercoref.files import PathLike
 
@@ -30,8 +32,11 @@ class Loaders(NamedTuple):
 
 def loaders(run: Run, given: Given, device: str, allow: Collection[str]) -> Loaders:
     """`given` is the argument through which the run was found."""
-    policy = partial(load_policy, run.folder, device=device, allow=allow)
-    return Loaders(policy, run.config.data.load)
+    returned = given if isinstance(given, TrainedRun) else None
+    into = returned.policy if returned and FROM_PYTHON in run.config.policy else None
+    policy = partial(load_policy, run.folder, device=device, allow=allow, into=into)
+    in_memory = returned._data if returned else {}
+    return Loaders(policy, lambda split: list(in_memory.get(split) or run.config.data.load(split)))
 
 
 def find_runs(arguments: Given | Iterable[Given]) -> dict[Run, Given]:

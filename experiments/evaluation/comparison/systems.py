@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from clustercoref.experiments.config.settings import flatten
-from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.folder import Run, run_of
 
 _NOT_THE_SYSTEM = ("seed", "device", "threads")
 _HOW_SCORED = ("fold", "test", "singletons", "format")
@@ -29,8 +29,9 @@ def group(runs: Iterable[Run], by_corpus: bool) -> list[System]:
     for run in runs:
         config = _recipe(run, by_corpus)
         # Each seed may start from its own seed's ranker.
-        if config["init"] and (source := Run(config["init"])).exists():
-            config["init"] = _recipe(source, by_corpus)
+        for key in ("init", "start_from"):
+            if config[key] and (source := run_of(config[key])) and source.exists():
+                config[key] = _recipe(source, by_corpus)
         grouped[json.dumps(flatten(config), sort_keys=True)].append(run)
     systems = [json.loads(keys) for keys in grouped]
     names = [_name(keys, [s for s in systems if s["label"] == keys["label"]]) for keys in systems]

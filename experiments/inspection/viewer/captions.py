@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from clustercoref.agents import RuleDetector
 from clustercoref.envs import Trajectory
-from clustercoref.envs.episode import find_mentions
+from clustercoref.envs.core.boards import find_mentions
 from clustercoref.terminal import printable
 
 

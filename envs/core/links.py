@@ -2,10 +2,11 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from clustercoref.document import Document, Span
 from clustercoref.errors import LOWER_RATE, InputError
@@ -30,8 +31,10 @@ class Links:
         values = np.asarray(scores, dtype=np.float64)
         if np.isnan(values).any():
             raise InputError(f"a link's score is NaN; {LOWER_RATE}")
-        order = np.lexsort((np.abs(i - j), -values, i))
-        self.anaphors, self.antecedents, self.scores = i[order], j[order], values[order]
+        if not _in_order(i, j, values):  # sorting costs ten times as much as checking
+            order = np.lexsort((np.abs(i - j), -values, i))
+            i, j, values = i[order], j[order], values[order]
+        self.anaphors, self.antecedents, self.scores = i.copy(), j.copy(), values.copy()
 
     @classmethod
     def of(cls, links: Iterable[tuple[int, int, float]]) -> "Links":
@@ -52,13 +55,14 @@ class Links:
         if ((ends < 0) | (ends >= mentions)).any():
             raise InputError(f"a link points outside the {mentions} mentions")
 
-    def by_anaphor(self) -> dict[int, slice]:
-        """Where each anaphor's links lie in the arrays, in the order of the mentions."""
-        starts = np.flatnonzero(np.diff(self.anaphors, prepend=-1)).tolist()
-        ends = [*starts[1:], len(self.anaphors)]
-        return {int(self.anaphors[a]): slice(a, b) for a, b in zip(starts, ends, strict=False)}
+
+def _in_order(i: NDArray[np.int64], j: NDArray[np.int64], scores: NDArray[np.float64]) -> bool:
+    tied = (scores[1:] == scores[:-1]) & (np.diff(np.abs(i - j)) >= 0)
+    within = (i[1:] == i[:-1]) & ((scores[1:] < scores[:-1]) | tied)
+    return bool((within | (i[1:] > i[:-1])).all())
 
 
+@lru_cache(maxsize=128)
 def default_links(document: Document, mentions: tuple[Span, ...]) -> Links:
     """Same words, then same head, then nearness among mentions that agree."""
     traits = mention_traits(document, mentions)

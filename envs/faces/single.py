@@ -1,27 +1,22 @@
-"""The Gymnasium face of an episode."""
+"""`ClusterMerge-v0`: one game as a Gymnasium environment."""
 
 import copy
-from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
-from clustercoref.corpora import Data, load_corpus
-from clustercoref.document import Document, Span
-from clustercoref.envs.episode import Detector, Episode, find_mentions
-from clustercoref.envs.features import surface_features
-from clustercoref.envs.rendering import render_text
-from clustercoref.envs.state import Features, Observation, State
-from clustercoref.errors import InputError, unknown
+from clustercoref.corpora import Data
+from clustercoref.envs.core.boards import Detector
+from clustercoref.envs.core.episodes import Episode
+from clustercoref.envs.core.observing import Observation, observe, surface_features
+from clustercoref.envs.core.state import Features, State
+from clustercoref.envs.faces.dealing import Dealer, Linker, spaces_for
+from clustercoref.envs.faces.rendering import check_render_mode, render_text
+from clustercoref.errors import InputError
 from clustercoref.metrics import Metric
-
-Linker = Callable[[Document, tuple[Span, ...]], Iterable[tuple[int, int, float]] | None]
-_OPTIONS = ("document", "mentions", "links")
-_LARGEST = float(np.finfo(np.float32).max)
 
 
 class ClusterMergeEnv(gym.Env[Observation, Any]):
@@ -70,13 +65,9 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         features: Features = surface_features,
         render_mode: str | None = None,
     ) -> None:
-        self.documents = tuple(load_corpus(data, split, fold))
-        if not self.documents:
-            raise InputError("the environment needs at least one document")
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise unknown("render mode", render_mode, self.metadata["render_modes"])
-        self.render_mode, self._max_candidates = render_mode, max_candidates
-        self._detector, self._linker = mentions, links
+        self._dealer = Dealer(data, split, fold, mentions, links)
+        self.documents, self.render_mode = self._dealer.documents, check_render_mode(render_mode)
+        self._max_candidates, self._features = max_candidates, features
         self._new_episode = partial(
             Episode,
             reward=reward,
@@ -87,13 +78,8 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
             features=features,
         )
         # One episode checks the arguments, and shows how wide the features are.
-        self._episode = self._start(self.documents[0], None, None)
-        shape = self.state.observation["features"].shape
-        self.action_space = spaces.Discrete(max_candidates + 1)
-        self.observation_space: spaces.Space[Any] = spaces.Dict(
-            features=spaces.Box(-_LARGEST, _LARGEST, shape, np.float32),
-            action_mask=spaces.MultiBinary(max_candidates + 1),
-        )
+        self._episode = self._new_episode(*self._dealer.deal(self.documents[0]))
+        self.observation_space, self.action_space = spaces_for(self._observation()["features"])
 
     @property
     def state(self) -> State:
@@ -104,18 +90,13 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Draw a document. Options: `document` (an id or a Document), `mentions` and `links`."""
         super().reset(seed=seed)
-        options = options or {}
-        for name in options:
-            if name not in _OPTIONS:
-                raise unknown("option", name, _OPTIONS)
-        document = self._choose(options.get("document"))
-        self._episode = self._start(document, options.get("mentions"), options.get("links"))
+        self._episode = self._new_episode(*self._dealer.draw(self.np_random, options or {}))
         return self._observation(), self._info(masked_action=False)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not 0 <= int(action) <= self._max_candidates:
             raise InputError(f"the action {action} is outside {self.action_space}")
-        masked = int(action) > len(self.state.candidates)
+        masked = int(action) > self._episode._merges
         reward = self._episode.step(0 if masked else int(action))
         return self._observation(), reward, self._episode.done, False, self._info(masked)
 
@@ -123,12 +104,14 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         return render_text(self.state) if self.render_mode == "ansi" else None
 
     def action_masks(self) -> NDArray[np.int8]:
-        return self.state.observation["action_mask"].copy()
+        mask = np.zeros(1 + self._max_candidates, np.int8)
+        mask[: 1 + self._episode._merges] = 1
+        return mask
 
     def action_rewards(self) -> NDArray[np.float64]:
         """The reward of each action: 0 for pass and for masked ones."""
-        rewards = np.zeros(len(self.state.observation["action_mask"]))
-        rewards[: 1 + len(self.state.candidates)] = self._episode.action_rewards()
+        rewards = np.zeros(1 + self._max_candidates)
+        rewards[: 1 + self._episode._merges] = self._episode.action_rewards()
         return rewards
 
     def clone(self) -> "ClusterMergeEnv":
@@ -139,26 +122,8 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         twin.action_space = copy.deepcopy(self.action_space)
         return twin
 
-    def _choose(self, wanted: Document | str | None) -> Document:
-        if wanted is None:
-            return self.documents[int(self.np_random.integers(len(self.documents)))]
-        if isinstance(wanted, Document):
-            return wanted
-        for document in self.documents:
-            if document.id == wanted:
-                return document
-        raise unknown("document", wanted, (document.id for document in self.documents))
-
-    def _start(self, document: Document, mentions: Any, links: Any) -> Episode:
-        if mentions is None:
-            mentions = find_mentions(document, self._detector)
-        if links is None and self._linker:
-            mentions = tuple(Span(*span) for span in mentions)
-            links = self._linker(document.without_clusters(), mentions)
-        return self._new_episode(document, mentions, links)
-
     def _observation(self) -> Observation:
-        return {name: array.copy() for name, array in self.state.observation.items()}
+        return {name: rows[0] for name, rows in observe(self.state.offers, self._features).items()}
 
     def _info(self, masked_action: bool) -> dict[str, Any]:
         return {

@@ -1,7 +1,14 @@
 """A state as text."""
 
-from clustercoref.envs.state import State
+from clustercoref.envs.core.state import State
+from clustercoref.errors import unknown
 from clustercoref.terminal import printable
+
+
+def check_render_mode(mode: str | None) -> str | None:
+    if mode not in (None, "ansi"):
+        raise unknown("render mode", mode, ["ansi"])
+    return mode
 
 
 def render_text(state: State) -> str:

@@ -1,0 +1,80 @@
+"""What games are played on. There is no gold on a board."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clustercoref.document import Document, Span, in_text_order
+from clustercoref.envs.core.cluster_features import Leaves
+from clustercoref.envs.core.links import Links, default_links
+from clustercoref.traits.mentions import MentionTraits, mention_traits
+from clustercoref.traits.pairs import Records, mention_records
+
+Detector = Callable[[Document], Iterable[tuple[int, int]]]
+AnyLinks = Iterable[tuple[int, int, float]]
+
+
+class Memo(dict[Any, Any]):
+    """What others have computed of a text, to live as long as its games. A copy starts empty."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memo, ()
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    document: Document  # without its clusters
+    mentions: tuple[Span, ...]
+    links: Links
+    memo: Memo = field(default_factory=Memo)
+
+    @classmethod
+    def of(
+        cls, document: Document, mentions: Iterable[tuple[int, int]], links: AnyLinks | None
+    ) -> "Board":
+        spans, text = tuple(Span(*span) for span in mentions), document.without_clusters()
+        document.check_spans(spans)
+        if links is None:
+            spans = in_text_order(spans)
+            links = default_links(text, spans)
+        links = Links.of(links)
+        links.check(len(spans))
+        return cls(text, spans, links)
+
+    @cached_property
+    def traits(self) -> MentionTraits:
+        return mention_traits(self.document, self.mentions)
+
+
+class Boards(list[Board]):
+    """Several boards, with their mentions laid end to end for the kernels."""
+
+    def __init__(self, boards: Sequence[Board]) -> None:
+        super().__init__(boards)
+        self.sizes = np.array([len(board.mentions) for board in boards], np.int64)
+        self.starts = self.sizes.cumsum() - self.sizes
+        self.memo = Memo()
+
+    @cached_property
+    def records(self) -> Records:
+        return np.concatenate([mention_records(board.traits) for board in self])
+
+    @cached_property
+    def leaves(self) -> Leaves:
+        return Leaves.of([board.traits for board in self])
+
+    @cached_property
+    def without_syntax(self) -> "Boards":
+        plain = [replace(board, document=board.document.without_syntax()) for board in self]
+        same = all(a.document is b.document for a, b in zip(self, plain, strict=True))
+        return self if same else Boards(plain)
+
+
+def find_mentions(document: Document, detector: Detector | None) -> tuple[Span, ...]:
+    """The gold spans by default. A detector gets the document without its clusters."""
+    if detector is None:
+        return document.mentions
+    return in_text_order({Span(*span) for span in detector(document.without_clusters())})

@@ -1,0 +1,243 @@
+"""Features of a merge that only the two whole clusters show.
+
+Each node has a summary, made from those of its two parts, so a large cluster costs no more to
+describe than a small one.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustercoref.compiled import kernel
+from clustercoref.envs.core.dynamics import Ints, Offered, Position, Small
+from clustercoref.traits import words
+from clustercoref.traits.mentions import NOMINAL, PRONOUN, MentionTraits
+from clustercoref.traits.pairs import Floats, Records
+
+Bits = NDArray[np.uint64]
+
+_OWN = (
+    "log_size is_singleton pronoun_share only_pronouns dialogue_share has_name is_gendered".split()
+)
+_SIDES = [f"{side}_{name}" for side in ("anaphor", "antecedent") for name in _OWN]
+_GRAMMAR = [f"{of}_{how}" for of in ("gender", "number", "person") for how in ("agrees", "clashes")]
+_SHARED = """
+    share_a_name names_nest names_differ share_a_head share_a_speaker speakers_differ
+    one_is_i_of_other one_is_said_by_other log_gap log_recency_rank log_in_last_5 log_in_last_30
+""".split()
+CLUSTER_FEATURE_NAMES = (*_SIDES, *_GRAMMAR, *_SHARED)
+CLUSTER_FEATURES = len(CLUSTER_FEATURE_NAMES)
+_ROW = np.dtype(
+    [("sides", "f4", (2, len(_OWN))), ("grammar", "f4", (3, 2))] + [(n, "f4") for n in _SHARED]
+)
+
+# A summary's counts: three each of gender, number and person, and then these.
+_PRONOUNS, _IN_DIALOGUE, _GENDERED, _NAMED, _SIZE, _FIRST, _LAST = range(9, 16)
+# Its sets, as bits. A voice is a mention that says a quotation.
+_NAMES, _HEADS, _SPEAKERS, _VOICES_HELD, _VOICES_OF_I, _VOICES_OF_OTHERS = range(6)
+
+
+class Leaves(NamedTuple):
+    """The summaries of single mentions, board after board."""
+
+    counts: Small  # [mentions, 16]
+    sets: Bits  # [mentions, words]
+    bounds: Ints  # [7]: the word at which each set begins
+    logs: Floats  # log(1 + k), for every k that a feature can ask for
+
+    @classmethod
+    def of(cls, boards: Sequence[MentionTraits]) -> "Leaves":
+        counts, sets = zip(*map(_leaves, boards), strict=True)
+        bounds = np.cumsum([0, *np.max([[bits.shape[1] for bits in of] for of in sets], axis=0)])
+        joined, at = np.zeros((sum(map(len, counts)), bounds[-1]), np.uint64), 0
+        for of_board in sets:
+            for bits, begin in zip(of_board, bounds, strict=False):
+                joined[at : at + len(bits), begin : begin + bits.shape[1]] = bits
+            at += len(of_board[0])
+        logs = np.log1p(np.arange(max(map(len, counts)) + 1)).astype(np.float32)
+        return cls(np.concatenate(counts), joined, bounds, logs)
+
+
+class Summaries(NamedTuple):
+    """Of the games' nodes. They are brought up to date when a feature is asked for."""
+
+    done: Ints  # [games]: how many nodes have one
+    counts: Small  # [games, nodes, 16]
+    sets: Bits  # [games, nodes, words]
+
+    @classmethod
+    def empty(cls, position: Position, leaves: Leaves) -> "Summaries":
+        games, nodes = position.sizes.shape
+        counts = np.empty((games, nodes, leaves.counts.shape[1]), np.int32)
+        sets = np.empty((games, nodes, leaves.sets.shape[1]), np.uint64)
+        return cls(np.zeros(games, np.int64), counts, sets)
+
+
+def write_cluster_features(
+    leaves: Leaves,
+    summaries: Summaries,
+    position: Position,
+    games: Ints,
+    starts: Ints,
+    offered: Offered,
+    out: Floats,
+) -> None:
+    """Row r is of game `games[r]`, whose leaves begin at `starts[r]`."""
+    _summarise(leaves, summaries, position.parts, position.nodes, games, starts)
+    stack, gaps = np.empty(position.parts.shape[1], np.int64), np.empty(out.shape[1], np.int32)
+    rows = out.view(_ROW)[..., 0]
+    _write(leaves, summaries, position.parts, games, offered, stack, gaps, rows)
+
+
+@lru_cache(maxsize=128)
+def _leaves(t: MentionTraits) -> tuple[Small, list[Bits]]:
+    order, is_i = np.arange(len(t.start)), t.person == 1
+    # Persons count outside quotations alone, where "I" is the narrator.
+    grammar = [of == k for of in (t.gender, t.number, t.person * ~t.quoted) for k in (1, 2, 3)]
+    gendered, named = np.isin(t.gender, (words.MALE, words.FEMALE)), list(map(bool, t.names))
+    others = [t.kind == PRONOUN, t.person < 3, gendered, named, order * 0 + 1, order, order]
+    counts = np.array([*grammar, *others], np.int32).T.copy()
+
+    def where(condition: Any, ids: Ints) -> list[list[int]]:
+        return [[i] if i >= 0 else [] for i in np.where(condition, ids, -1).tolist()]
+
+    voices = [where(np.isin(order, t.voice), order), where(is_i, t.voice), where(~is_i, t.voice)]
+    heads, speakers = where(t.kind == NOMINAL, t.head_id), where(is_i, t.speaker_id)
+    return counts, [*_as_bits(t.names), *_as_bits(heads), *_as_bits(speakers), *_as_bits(*voices)]
+
+
+def _as_bits(*columns: Sequence[Iterable[Hashable]]) -> list[Bits]:
+    """Each column has a set per mention. An item has the same bit in all of the columns."""
+    items = dict.fromkeys(item for column in columns for items in column for item in items)
+    bit_of = {item: bit for bit, item in enumerate(items)}
+    tables = [np.zeros((len(column), -(-len(items) // 64)), np.uint64) for column in columns]
+    for table, column in zip(tables, columns, strict=True):
+        for mention, held in enumerate(column):
+            for word, bit in (divmod(bit_of[item], 64) for item in held):
+                table[mention, word] |= np.uint64(1 << bit)
+    return tables
+
+
+@kernel
+def _summarise(
+    leaves: Leaves, s: Summaries, parts: Small, nodes: Ints, games: Ints, starts: Ints
+) -> None:
+    for row in range(len(games)):
+        g = games[row]
+        counts, sets = s.counts[g], s.sets[g]
+        for node in range(s.done[g], nodes[g]):
+            a, b, leaf = parts[g, node, 0], parts[g, node, 1], starts[row] + node
+            for c in range(counts.shape[1]):
+                counts[node, c] = leaves.counts[leaf, c] if a < 0 else counts[a, c] + counts[b, c]
+            for w in range(sets.shape[1]):
+                sets[node, w] = leaves.sets[leaf, w] if a < 0 else sets[a, w] | sets[b, w]
+            if a >= 0:
+                counts[node, _FIRST] = min(counts[a, _FIRST], counts[b, _FIRST])
+                counts[node, _LAST] = max(counts[a, _LAST], counts[b, _LAST])
+        s.done[g] = nodes[g]
+
+
+@kernel
+def _write(
+    leaves: Leaves,
+    s: Summaries,
+    parts: Small,
+    games: Ints,
+    offered: Offered,
+    stack: Ints,
+    gaps: Small,
+    out: Records,
+) -> None:
+    logs = leaves.logs
+    for row in range(len(games)):
+        g, merges = games[row], offered.counts[row]
+        counts, sets = s.counts[g], s.sets[g]
+        for k in range(merges):
+            f, one, other = out[row, k], offered.nodes[row, k, 0], offered.nodes[row, k, 1]
+            for side in range(2):
+                of = counts[other if side else one]
+                size = np.float32(of[_SIZE])
+                f.sides[side, 0], f.sides[side, 1] = logs[of[_SIZE]] / 2, size == 1
+                f.sides[side, 2] = np.float32(of[_PRONOUNS]) / size
+                f.sides[side, 3] = of[_PRONOUNS] == of[_SIZE]
+                f.sides[side, 4] = np.float32(of[_IN_DIALOGUE]) / size
+                f.sides[side, 5], f.sides[side, 6] = of[_NAMED] > 0, of[_GENDERED] > 0
+            _write_agreement(counts[one], counts[other], f)
+            _write_shared(sets[one], sets[other], leaves.bounds, f)
+            gaps[k], last_5, last_30 = _recency(
+                counts, parts[g], other, offered.anaphors[row, k], stack
+            )
+            f.log_gap = logs[gaps[k]] / np.float32(3)
+            f.log_in_last_5, f.log_in_last_30 = logs[last_5], logs[last_30] / 2
+        for k in range(merges):
+            nearer = 0
+            for rival in range(merges):
+                nearer += gaps[rival] < gaps[k]
+            out[row, k].log_recency_rank = logs[nearer] if nearer < len(logs) else np.log1p(nearer)
+
+
+@kernel
+def _write_agreement(one: Small, other: Small, f: Any) -> None:
+    """The shares of pairs that agree and that clash, shrunk where there are few."""
+    for kind in range(3):
+        ours = theirs = agreeing = 0
+        for c in range(3 * kind, 3 * kind + 3):
+            ours, theirs, agreeing = ours + one[c], theirs + other[c], agreeing + one[c] * other[c]
+        weight = np.float32(2) / np.float32(ours * theirs + 1)
+        f.grammar[kind, 0] = weight * np.float32(agreeing)
+        f.grammar[kind, 1] = weight * np.float32(ours * theirs - agreeing)
+
+
+@kernel
+def _write_shared(one: Bits, other: Bits, bounds: Ints, f: Any) -> None:
+    both, ours, theirs = _overlap(one, other, bounds, _NAMES, _NAMES)
+    f.share_a_name, f.names_nest = both, both & (not (ours & theirs))
+    f.names_differ = ours & theirs & (not both)
+    f.share_a_head = _overlap(one, other, bounds, _HEADS, _HEADS)[0]
+    both, ours, theirs = _overlap(one, other, bounds, _SPEAKERS, _SPEAKERS)
+    f.share_a_speaker, f.speakers_differ = both, ours & theirs & (not both)
+    f.one_is_i_of_other = (
+        _overlap(one, other, bounds, _VOICES_OF_I, _VOICES_HELD)[0]
+        | _overlap(one, other, bounds, _VOICES_HELD, _VOICES_OF_I)[0]
+    )
+    f.one_is_said_by_other = (
+        _overlap(one, other, bounds, _VOICES_OF_OTHERS, _VOICES_HELD)[0]
+        | _overlap(one, other, bounds, _VOICES_HELD, _VOICES_OF_OTHERS)[0]
+    )
+
+
+@kernel
+def _overlap(one: Bits, other: Bits, bounds: Ints, ours: int, theirs: int) -> tuple[Any, Any, Any]:
+    """Whether any item is in both sets, in our set alone, and in their set alone."""
+    both = only_ours = only_theirs = np.uint64(0)
+    word = 0
+    while bounds[ours] + word < bounds[ours + 1]:
+        a, b = one[bounds[ours] + word], other[bounds[theirs] + word]
+        both, only_ours, only_theirs = both | (a & b), only_ours | (a & ~b), only_theirs | (b & ~a)
+        word += 1
+    return both != 0, only_ours != 0, only_theirs != 0
+
+
+@kernel
+def _recency(
+    counts: Small, parts: Small, node: int, anaphor: int, stack: Ints
+) -> tuple[int, int, int]:
+    """How far back the cluster was last mentioned, and how often in the last 5 and 30 mentions."""
+    latest, last_5, last_30 = -1, 0, 0
+    stack[0], stacked = node, 1
+    while stacked:
+        stacked -= 1
+        part = stack[stacked]
+        first, last = counts[part, _FIRST], counts[part, _LAST]
+        if first > anaphor:
+            continue
+        if first == last or last < anaphor - 30:
+            latest = max(latest, last)
+            last_5, last_30 = last_5 + (last >= anaphor - 5), last_30 + (last >= anaphor - 30)
+        else:
+            stack[stacked], stack[stacked + 1] = parts[part, 0], parts[part, 1]
+            stacked += 2
+    return anaphor - latest if latest >= 0 else counts[node, _FIRST] - anaphor, last_5, last_30

@@ -1,0 +1,161 @@
+"""What a policy sees of a batch of games. There is no gold anywhere in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustercoref.envs.core.boards import Board, Boards
+from clustercoref.envs.core.cluster_features import CLUSTER_FEATURES, write_cluster_features
+from clustercoref.envs.core.dynamics import Ints, Offered
+from clustercoref.envs.core.members import pairs_across
+from clustercoref.envs.core.state import State
+from clustercoref.traits.pairs import PAIR_FEATURES, Floats, write_pair_features
+
+if TYPE_CHECKING:
+    from clustercoref.envs.core.games import Games
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Offers:
+    """An immutable snapshot, with a row for each game and a column for each merge on offer.
+
+    Action 0 is pass, and action k makes the merge in column k - 1. Rows may also be the steps of
+    one game: a learner scores a whole episode in one call.
+    """
+
+    _games: "Games"
+    _boards: Boards
+    _game: Ints  # [rows]
+    _step: Ints  # [rows]: how many actions the game had taken
+    _offered: Offered
+    memory: Any = field(default=None)  # [rows, ...]: a recurrent policy's state
+
+    def __len__(self) -> int:
+        return len(self._game)
+
+    def __getitem__(self, rows: slice | NDArray[Any] | list[int]) -> "Offers":
+        offered = self._offered.rows(rows)
+        game, step = (np.ascontiguousarray(array[rows]) for array in (self._game, self._step))
+        memory = None if self.memory is None else self.memory[rows]
+        return Offers(self._games, self._boards, game, step, offered, memory)
+
+    @classmethod
+    def _joined(cls, parts: Sequence["Offers"]) -> "Offers":
+        """The rows of several offers from the same games, without their memory."""
+        width = max(part.width for part in parts)
+        padded = (
+            p._offered.widened(width - p.width) if p.width < width else p._offered for p in parts
+        )
+        offered = Offered(*map(np.concatenate, zip(*padded, strict=True)))
+        game, step = (
+            np.concatenate([p._game for p in parts]),
+            np.concatenate([p._step for p in parts]),
+        )
+        return cls(parts[0]._games, parts[0]._boards, game, step, offered)
+
+    @property
+    def width(self) -> int:
+        """The number of columns: `max_candidates`, or fewer where no step could fill them."""
+        return int(self._offered.anaphors.shape[1])
+
+    @property
+    def counts(self) -> Ints:
+        """[rows]: how many merges each offers."""
+        return read_only(self._offered.counts)
+
+    @cached_property
+    def action_mask(self) -> NDArray[np.bool_]:
+        """[rows, 1 + width]: which actions there are. Pass always is one."""
+        return read_only(np.arange(1 + self.width) <= self._offered.counts[:, None])
+
+    @property
+    def anaphors(self) -> Ints:
+        """[rows, width]: the mention whose link put a merge on offer, or -1 where there is none."""
+        return read_only(self._offered.anaphors)
+
+    @property
+    def antecedents(self) -> Ints:
+        """[rows, width]: the other end of that link."""
+        return read_only(self._offered.antecedents)
+
+    @property
+    def link_scores(self) -> NDArray[np.float64]:
+        """[rows, width]: the score of that link."""
+        return read_only(self._offered.scores)
+
+    @cached_property
+    def documents(self) -> Ints:
+        """[rows]: which document each is about, where a policy has joined their encodings."""
+        return read_only(self._games._position.board[self._game])
+
+    @cached_property
+    def link_features(self) -> Floats:
+        """[rows, width, 52]: distances, matches and agreement of the two linked mentions."""
+        features = np.zeros((len(self), self.width, PAIR_FEATURES), np.float32)
+        self._write_link_features(features)
+        return read_only(features)
+
+    @cached_property
+    def cluster_features(self) -> Floats:
+        """[rows, width, 32]: the two clusters' sizes, agreement, names, speakers and recency."""
+        features = np.zeros((len(self), self.width, CLUSTER_FEATURES), np.float32)
+        self._write_cluster_features(features)
+        return read_only(features)
+
+    def pairs(self) -> tuple[Ints, Ints, Ints]:
+        """Every mention of the anaphor's cluster with every one of the antecedent's.
+
+        It returns those two mentions for all pairs, merge after merge and row after row, and each
+        merge's count of pairs. Columns without a merge are left out.
+        """
+        games = self._game.repeat(self._offered.counts)
+        nodes = self._offered.nodes[self.action_mask[:, 1:]]
+        return pairs_across(self._games._position, games, nodes)
+
+    def states(self) -> list[State]:
+        """Each row as Python objects, which is handier and slower."""
+        return [State(self, row) for row in range(len(self))]
+
+    def fork(self) -> "Games":
+        """A copy of each row's game, to try actions in. It gives no rewards."""
+        games = self._games._as_at(self._game, self._step)
+        games._boards = self._boards
+        return games
+
+    def without_syntax(self) -> "Offers":
+        plain = self._boards.without_syntax
+        return self if plain is self._boards else replace(self, _boards=plain)
+
+    @property
+    def _one_anaphor(self) -> bool:
+        """Whether the agenda's merges of a step all have the same anaphor."""
+        return self._games._rules.agenda in ("left-to-right", "easy-first")
+
+    def _board(self, row: int) -> Board:
+        return self._boards[int(self.documents[row])]
+
+    @cached_property
+    def _starts(self) -> Ints:
+        starts: Ints = self._boards.starts[self.documents]
+        return starts
+
+    def _write_link_features(self, out: Floats) -> None:
+        ends = self._offered.anaphors, self._offered.antecedents
+        write_pair_features(self._boards.records, self._starts, *ends, out=out)
+
+    def _write_cluster_features(self, out: Floats) -> None:
+        games, boards = self._games, self._boards
+        summaries = boards.leaves, games._summaries_on(boards), games._position
+        write_cluster_features(*summaries, self._game, self._starts, self._offered, out)
+
+
+def read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view

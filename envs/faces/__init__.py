@@ -1,0 +1,1 @@
+"""The core as Gymnasium sees it: one game, or a batch."""

@@ -1,0 +1,183 @@
+"""The loop over epochs. It can be killed at any moment, and resumed."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from itertools import islice, repeat
+from random import SystemRandom
+from typing import Any, cast
+
+import numpy as np
+import torch
+from torch import nn
+
+from clustercoref.agents import Encoder, Lesson, Supervised, evaluating
+from clustercoref.agents.learners.base import mean_logs
+from clustercoref.agents.learners.trainer import Trainer
+from clustercoref.agents.playing.model import Tunable, has_weights
+from clustercoref.agents.playing.rollouts import counting_actions
+from clustercoref.errors import InputError
+from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.console import progress, say
+from clustercoref.experiments.evaluation.scoring import evaluate
+from clustercoref.experiments.runs.drawing import draw_epoch
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.history import Epoch, scorings, since_best
+from clustercoref.experiments.runs.parts import Parts, seed_everything
+from clustercoref.experiments.runs.reporting import Report, collapse_in
+from clustercoref.experiments.runs.tensors import load_tensors, load_weights, save_tensors
+
+Callback = Callable[[Epoch], object]
+_PICTURE_EVERY = 5  # epochs, counting back from the last
+
+
+def train_epochs(config: Config, parts: Parts, run: Run, callbacks: Sequence[Callback]) -> None:
+    """It leaves the policy with its best weights."""
+    if not has_weights(parts.policy):
+        say(f"{type(parts.policy).__name__} has nothing to train; scoring it")
+        run.history = [{"epoch": 1, "stage": "train", "train": {}, **_score(config, parts)}]
+        for callback in callbacks:
+            callback(run.history[0])
+        return
+    training = _Training(config, parts, run)
+    _precompute(parts)
+    with _threads(config.threads), Report(run.logs, training.trainer.steps) as report:
+        training.finish(report, callbacks)
+    load_weights(training.weights.eval(), run.weights("best"))
+
+
+class _Training:
+    def __init__(self, config: Config, parts: Parts, run: Run) -> None:
+        self.config, self.parts, self.run = config, parts, run
+        self.weights = cast(nn.Module, parts.policy)
+        self.trainer = Trainer(parts.policy, parts.learner, parts.optimising)
+        self.stages = ["pretrain"] * config.pretrain_epochs + ["train"] * config.epochs
+        self.history: list[Epoch] = []
+        self.batches = 0  # of the second stage, which the schedule counts
+        if run.checkpoint.exists():
+            state = load_tensors(run.checkpoint)
+            try:
+                self.trainer.restore(state)
+                self.history = run.history[: int(state["epochs"])]
+                self.batches = int(state.get("batches", 0))
+            except (KeyError, RuntimeError, ValueError):
+                raise InputError(f"{run.checkpoint} is damaged, or is another run's") from None
+        self.rates = islice(parts.optimising.rates(config.learning_rate), self.batches, None)
+
+    def finish(self, report: Report, callbacks: Sequence[Callback]) -> None:
+        while len(self.history) < len(self.stages) and not self._out_of_patience():
+            epoch = self._epoch(report)
+            self.run.history = self.history
+            # Only this write finishes an epoch. A resumed run repeats the ones above alike.
+            counts = {"epochs": len(self.history), "batches": self.batches}
+            state = self.trainer.state() | {name: torch.tensor(n) for name, n in counts.items()}
+            save_tensors(state, self.run.checkpoint)
+            if any([callback(deepcopy(epoch)) is True for callback in callbacks]):  # noqa: C419
+                epoch.setdefault("stopped", "callback")
+                self.run.history = self.history
+                return
+
+    def _epoch(self, report: Report) -> Epoch:
+        started, done = time.monotonic(), len(self.history)
+        epoch: Epoch = {"epoch": done + 1, "stage": self.stages[done]}
+        if done:
+            self.history[-1].pop("stopped", None)
+        elif self.config.start_from:
+            epoch["start"] = _score(self.config, self.parts, tune=False)["dev"]
+            report.start(epoch["start"])
+        self.history.append(epoch)
+        played = self.trainer.steps_played
+        epoch["train"] = self._learn(epoch, report)
+        with self.trainer.averaged():
+            if not self._out_of_patience():
+                epoch |= _score(self.config, self.parts)
+                self._keep_if_best(report)
+            else:  # the weights are those of the last check
+                epoch |= epoch["checks"].pop()
+            save_tensors(self.weights.state_dict(), self.run.weights("last"))
+            if done + 1 == self.config.pretrain_epochs:
+                save_tensors(self.weights.state_dict(), self.run.weights("pretrained"))
+            if (len(self.stages) - len(self.history)) % _PICTURE_EVERY == 0:
+                report.picture(self.parts.policy, self.parts.splits["dev"][0], self.trainer.steps)
+        if self._out_of_patience():
+            epoch["stopped"] = "patience"
+        epoch |= {"updates": self.trainer.steps, "steps": self.trainer.steps_played - played}
+        epoch["seconds"] = round(time.monotonic() - started, 1)
+        report.epoch(epoch, len(self.stages))
+        return epoch
+
+    def _learn(self, epoch: Epoch, report: Report) -> dict[str, float]:
+        config, trainer, pretraining = self.config, self.trainer, epoch["stage"] == "pretrain"
+        learner, logs, lessons = (
+            Supervised() if pretraining else self.parts.learner,
+            [],
+            self._lessons(),
+        )
+        rates = repeat(config.pretrain_learning_rate) if pretraining else self.rates
+        size = 1 if pretraining else config.documents_per_update or learner.documents_per_update
+        starts = range(0, len(lessons), size)
+        for start in progress(starts, f"epoch {epoch['epoch']}/{len(self.stages)}"):
+            before = trainer.steps
+            logs += (new := trainer.learn(learner, lessons[start : start + size], next(rates)))
+            report.updates(new, before)
+            self.batches += not pretraining
+            every = config.score_every
+            if every and trainer.steps // every > before // every and start != starts[-1]:
+                with trainer.averaged():
+                    check = {"updates": trainer.steps, **_score(config, self.parts)}
+                    epoch.setdefault("checks", []).append(check)
+                    self._keep_if_best(report)
+                if self._out_of_patience():
+                    break
+        return {name: mean for name, mean in mean_logs(logs).items() if name != "steps_per_second"}
+
+    def _lessons(self) -> list[Lesson]:
+        config, done = self.config, len(self.history) - 1
+        # Each epoch is seeded afresh, so a checkpoint need not hold any generator's state.
+        random = np.random.default_rng([config.seed, done])
+        seed_everything(int(random.integers(2**32)))
+        number = self.stages[:done].count(self.stages[done])
+        return [
+            Lesson(document, number, random, self.parts.reward, config.reward_singletons)
+            for document in draw_epoch(self.parts.corpora, config.data.weights, random)
+        ]
+
+    def _keep_if_best(self, report: Report) -> None:
+        report.dev(scorings(self.history)[-1]["dev"], self.trainer.steps)
+        if since_best(self.history) == 0:
+            save_tensors(self.weights.state_dict(), self.run.weights("best"))
+
+    def _out_of_patience(self) -> bool:
+        patience, scored = self.config.patience, scorings(self.history)
+        learning = bool(scored) and scored[-1]["stage"] == "train"
+        return bool(patience and learning and since_best(self.history) >= patience)
+
+
+def _score(config: Config, parts: Parts, tune: bool = True) -> dict[str, Any]:
+    policy, dev, singletons = parts.policy, parts.splits["dev"], config.data.singletons or "keep"
+    if tune and isinstance(policy, Tunable):
+        with evaluating(policy):
+            policy.tune(dev, singletons)
+    with counting_actions() as counted:
+        figures = {"dev": evaluate(policy, dev, singletons).as_dict()}
+    return figures | collapse_in(counted)
+
+
+def _precompute(parts: Parts) -> None:
+    documents = [document for split in parts.splits.values() for document in split]
+    SystemRandom().shuffle(documents)  # so that parallel runs share the work
+    for module in cast(nn.Module, parts.policy).modules():
+        if isinstance(module, Encoder):
+            for document in progress(documents, "encoding"):
+                module.precompute(document)
+
+
+@contextmanager
+def _threads(count: int | None) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count or before)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

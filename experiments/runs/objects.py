@@ -1,0 +1,69 @@
+"""What a run's config says of the parts that were given to `train` as objects."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from clustercoref.agents import Learner, Policy
+from clustercoref.agents.playing.model import detector_of, is_module
+from clustercoref.corpora import SPLITS
+from clustercoref.document import Document
+from clustercoref.errors import InputError, unknown
+from clustercoref.experiments.config.classes import FROM_PYTHON
+from clustercoref.experiments.config.schema import IN_MEMORY, Config, DataConfig, Spec
+
+
+def described(
+    config: Config,
+    policy: Policy | None,
+    learner: Learner | None,
+    data: Mapping[str, Sequence[Document]] | None,
+) -> Config:
+    for given, kind in ((policy, Policy), (learner, Learner)):
+        if given is not None and not isinstance(given, kind):
+            raise InputError(
+                f"expected an instance of a subclass of {kind.__name__}, not {given!r}"
+            )
+    if policy is not None:
+        own = detector_of(policy)
+        config = replace(
+            config, policy=_spec(policy), detector=_spec(own) if own else config.detector
+        )
+    if learner is not None:
+        config = replace(config, learner=_spec(learner))
+    if data is not None:
+        config = replace(config, data=_in_memory(data, config.data))
+    return config
+
+
+def _spec(part: object) -> Spec:
+    """Enough to tell two systems apart: its plain attributes, and a digest of its layers'."""
+    layers = (
+        [(name, type(m).__name__, _plain(m)) for name, m in part.named_modules()]
+        if is_module(part)
+        else []
+    )
+    shapes = [tuple(p.shape) for p in part.parameters()] if is_module(part) else []
+    digest = hashlib.sha256(ascii((layers, shapes)).encode()).hexdigest()[:8]
+    path = f"{type(part).__module__}.{type(part).__qualname__}"
+    return {"class_path": path, FROM_PYTHON: _plain(part) | {"digest": digest}}
+
+
+def _plain(part: object) -> dict[str, object]:
+    return {
+        name: value
+        for name, value in vars(part).items()
+        if type(value) in (bool, int, float, str) and name[0] != "_" and name != "training"
+    }
+
+
+def _in_memory(data: Mapping[str, Sequence[Document]], own: DataConfig) -> DataConfig:
+    for split, documents in data.items():
+        if split not in SPLITS:
+            raise unknown("split", split, SPLITS)
+        if not all(isinstance(document, Document) for document in documents):
+            raise InputError(f"data[{split!r}] must be a list of Documents")
+    if not {"train", "dev"} <= data.keys():
+        raise InputError('data needs documents under both "train" and "dev"')
+    test = IN_MEMORY if "test" in data else None
+    return DataConfig(None, 0, IN_MEMORY, IN_MEMORY, test, own.singletons)

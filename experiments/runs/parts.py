@@ -1,0 +1,108 @@
+"""Making and checking all that a run needs."""
+
+import random
+from collections.abc import Mapping
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from clustercoref.agents import Learner, Policy, RandomPolicy, check_policy
+from clustercoref.agents.learners.optimising import Optimising
+from clustercoref.agents.playing.model import (
+    attach_detector,
+    check_weights_are_reachable,
+    detector_of,
+    has_weights,
+)
+from clustercoref.document import Document
+from clustercoref.errors import InputError, warn
+from clustercoref.experiments.config.classes import build, import_class
+from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.starting import start_from
+from clustercoref.experiments.runs.tensors import use_device
+from clustercoref.metrics import Metric
+
+
+class Parts(NamedTuple):
+    policy: Policy
+    learner: Learner
+    reward: str | Metric
+    optimising: Optimising
+    corpora: list[list[Document]]  # of the train split
+    splits: dict[str, list[Document]]
+
+
+def assemble(
+    config: Config,
+    policy: Policy | None,
+    learner: Learner | None,
+    data: Mapping[str, list[Document]],
+    source: Run | None,
+) -> Parts:
+    corpora = [data["train"]] if data else config.data.load_each("train")
+    dev = data["dev"] if data else config.data.load("dev")
+    splits = {"train": list(chain(*corpora)), "dev": dev}
+    _check_data(config, corpora, splits)
+    device = use_device(config.device)
+    seed_everything(config.seed)
+    if policy is None:
+        policy = build(config.policy)
+        if isinstance(policy, RandomPolicy):
+            policy._add_seed(config.seed)
+    learner = build(config.learner) if learner is None else learner
+    parts = Parts(policy, learner, build(config.reward), _optimising(config), corpora, splits)
+    check_weights_are_reachable(policy)
+    if config.detector and not detector_of(policy):
+        attach_detector(policy, build(config.detector))
+    if has_weights(policy):
+        if source:
+            start_from(source, policy, whole=bool(config.start_from))
+        trained = torch.nn.ModuleDict({"policy": policy, "learner": learner}).to(device)
+        parts.optimising.check(trained)
+    playable = (document for document in splits["train"] if len(document.mentions) > 2)
+    check_policy(parts.policy, sorted(playable, key=lambda document: len(document.tokens))[:1])
+    return parts
+
+
+def seed_everything(seed: int) -> None:
+    """A user's class may draw from any of the global generators."""
+    torch.manual_seed(seed)
+    np.random.seed(seed)
+    random.seed(seed)
+
+
+def _check_data(
+    config: Config, corpora: list[list[Document]], splits: dict[str, list[Document]]
+) -> None:
+    for split, documents in splits.items():
+        if not any(len(document.mentions) > 1 for document in documents):
+            raise InputError(f"no document of the {split} split has two gold mentions")
+        if bare := sum(not document.clusters for document in documents):
+            fate = "are left out" if split == "train" else "count as having no mention"
+            warn(f"{bare} document(s) of the {split} split have no gold clusters, and {fate}")
+    for source, documents in zip(config.data.sources("train"), corpora, strict=True):
+        if not any(len(document.mentions) > 1 for document in documents):
+            raise InputError(f"no document of {source} has two gold mentions")
+
+
+def _optimising(config: Config) -> Optimising:
+    def torch_class(name: str, module: str, kind: type) -> type:
+        found = import_class(name if "." in name else f"{module}.{name}")
+        if not issubclass(found, kind):
+            raise InputError(f"{name} is not a subclass of {module}.{kind.__name__}")
+        return found
+
+    schedules = "torch.optim.lr_scheduler", torch.optim.lr_scheduler.LRScheduler
+    return Optimising(
+        weight_decay=config.weight_decay,
+        average=config.average,
+        clip=config.max_gradient_norm,
+        optimiser=torch_class(config.optimiser, "torch.optim", torch.optim.Optimizer),
+        optimiser_arguments=config.optimiser_arguments or {},
+        rate_factors=config.rate_factors or {},
+        schedule=torch_class(config.schedule, *schedules) if config.schedule else None,
+        schedule_arguments=config.schedule_arguments or {},
+    )

@@ -1,0 +1,77 @@
+"""What a run tells the terminal and TensorBoard, whose steps are the optimiser's updates."""
+
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Self
+
+from torch.utils.tensorboard import SummaryWriter
+
+from clustercoref.agents import Policy, record
+from clustercoref.document import Document
+from clustercoref.errors import warn
+from clustercoref.experiments.console import say
+from clustercoref.experiments.inspection.picture import forest_picture
+from clustercoref.experiments.runs.history import Epoch, dev_f1
+from clustercoref.metrics.definitions import TITLES
+from clustercoref.traits.mentions import Ints
+
+_COLLAPSED, _FEWEST_STEPS = 0.99, 20
+_NOT_PRINTED = ("gradient_norm", "learning_rate")
+
+
+class Report:
+    def __init__(self, folder: Path, updates: int) -> None:
+        # purge_step hides what a killed run logged of an epoch that it did not finish.
+        self._log = SummaryWriter(folder, purge_step=updates + 1 if updates else 0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._log.close()
+
+    def start(self, dev: dict[str, Any]) -> None:
+        self.dev(dev, 0)
+        say(f"before training: {_conll(dev)}")
+
+    def updates(self, logs: Sequence[Mapping[str, float]], before: int) -> None:
+        for number, figures in enumerate(logs, start=before + 1):
+            for name, value in figures.items():
+                self._log.add_scalar(f"train/{name}", value, number)
+
+    def dev(self, dev: dict[str, Any], updates: int) -> None:
+        for metric in TITLES:
+            self._log.add_scalar(f"dev/{metric}", dev_f1({"dev": dev}, metric), updates)
+        for name, value in dev.get("detector", {}).items():
+            self._log.add_scalar(f"dev/detector_{name}", value, updates)
+
+    def picture(self, policy: Policy, document: Document, updates: int) -> None:
+        picture = forest_picture(record(policy, document, shares=False))
+        self._log.add_image("dev/merge_tree", picture, updates, dataformats="HWC")
+
+    def epoch(self, epoch: Epoch, total: int) -> None:
+        self._log.flush()
+        shown = (item for item in epoch["train"].items() if item[0] not in _NOT_PRINTED)
+        figures = "".join(f"{name} {value:.3f}, " for name, value in shown)
+        name = f"epoch {epoch['epoch']}/{total} ({epoch['stage']})"
+        say(f"{name}: {figures}{_conll(epoch['dev'])}, {epoch['seconds']:.0f} s")
+        if (action := epoch.get("collapsed")) is not None:
+            warn(
+                f"after epoch {epoch['epoch']} the policy has collapsed to one action: on dev it "
+                f"nearly always {f'takes merge {action}' if action else 'passes'}. A lower "
+                "learning rate or more entropy may help"
+            )
+        if epoch.get("stopped"):
+            say("stopping early: the dev score is no longer rising")
+
+
+def collapse_in(counted: Sequence[Ints]) -> dict[str, Any]:
+    """The action that nearly all steps took, if there is one, as an entry for the history."""
+    counts = list(map(sum, zip_longest(*counted, fillvalue=0)))
+    collapsed = sum(counts) >= _FEWEST_STEPS and max(counts) >= _COLLAPSED * sum(counts)
+    return {"collapsed": counts.index(max(counts))} if collapsed else {}
+
+
+def _conll(dev: Mapping[str, Any]) -> str:
+    return f"dev CoNLL F1 {100 * dev['conll']:.2f} (singletons: {dev['singletons']})"

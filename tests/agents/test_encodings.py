@@ -1,0 +1,202 @@
+"""An encoding is a value: no policy remembers a document, and an encoder reads it once."""
+
+import copy
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from clustercoref import InputError, agents, parse_brackets
+from clustercoref.agents import (
+    BatchPolicy,
+    ClarkManning,
+    EndToEnd,
+    HashedEncoder,
+    LearnedDetector,
+    LearningToSearch,
+    Lesson,
+    LstmEncoder,
+    PairNetwork,
+    Policy,
+    PrunedSpans,
+    Resolver,
+    Supervised,
+    check_policy,
+    play,
+    record,
+    resolve,
+    score_matrix,
+)
+from clustercoref.agents.learners.trainer import Trainer
+from clustercoref.agents.networks.bags import max_and_mean, reduce_rows
+from clustercoref.agents.networks.dropout import Dropout
+from clustercoref.agents.playing.model import attach_detector
+from clustercoref.envs import ClusterMergeEnv
+from clustercoref.experiments import evaluate, load_policy
+
+NAMES = "ClarkManning MentionRanker MentionPair FeedForwardRanker EndToEnd StringMatch RandomPolicy"
+
+
+@pytest.mark.parametrize("name", NAMES.split())
+def test_an_earlier_documents_states_keep_their_scores(sample_dev, name):
+    policy = getattr(agents, name)()
+    with agents.evaluating(policy):
+        before = dict(vars(policy))
+        first, _ = (play(policy, document) for document in sample_dev[:2])
+        for step, row in zip(first.steps, policy.episode_scores(first.states), strict=True):
+            assert list(map(float, row)) == pytest.approx(step.scores, abs=0.01)
+        assert vars(policy) == before
+
+
+class Keeper(Policy, nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.weight = nn.Parameter(torch.ones(()))
+
+    def prepare(self, document, mentions):
+        self.length = torch.tensor(len(document.tokens))
+
+    def action_scores(self, state):
+        return self.weight * self.length * torch.arange(1.0 + len(state.candidates))
+
+
+def test_a_released_policy_that_keeps_its_document_is_refused_another(story, sample_dev):
+    policy = Keeper()
+    first, _ = play(policy, story), play(policy, sample_dev[0])
+    with pytest.raises(InputError, match="Keeper keeps one document on itself"):
+        score_matrix(policy, first.states)
+    policy.prepare(story.without_clusters(), story.mentions)
+    assert score_matrix(policy, first.states)[0].tolist() == first.steps[0].scores.tolist()
+
+
+def test_a_released_policy_may_use_the_new_names_for_itself(story):
+    class Own(Policy, nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.encode, self.scores = nn.Linear(85, 4), nn.Linear(4, 1)
+
+        def action_scores(self, state):
+            rows = torch.tensor(state.observation["features"][: 1 + len(state.candidates)])
+            return self.scores(self.encode(rows))[:, 0]
+
+    assert check_policy(Own(), [story]) is None
+
+
+def test_environments_that_share_an_agent_encode_once_each(sample_dev):
+    agent, calls = ClarkManning().eval(), []
+    envs = [
+        ClusterMergeEnv([d], links=agent.prepare, features=agent.features) for d in sample_dev[:2]
+    ]
+    agent.pairs.register_forward_hook(lambda *_: calls.append(1))
+    for env in envs:
+        env.reset()
+    for _, env in product(range(5), envs):
+        env.step(1)
+    assert len(calls) == 2
+    assert copy.deepcopy(envs[0]).step(0)[1] == 0
+
+
+@pytest.mark.parametrize("system", ["agent", "end-to-end"])
+def test_a_model_reads_a_document_once_per_use(story, system):
+    encoder, calls = HashedEncoder(), []
+    if system == "agent":
+        policy, detector = (
+            ClarkManning(PairNetwork(encoder)),
+            LearnedDetector(threshold=1e-4, joint=True),
+        )
+    else:
+        policy, detector = EndToEnd(LstmEncoder(encoder)), PrunedSpans()
+    encoder.register_forward_hook(lambda *_: calls.append(1))
+    attach_detector(policy, detector)
+    lesson = Lesson(story, 0, np.random.default_rng(0))
+    for use in (
+        lambda: resolve(policy, story),
+        lambda: record(policy, story),
+        lambda: Resolver(policy).predict("Ann lost her keys."),
+        lambda: Trainer(policy, Supervised()).learn(Supervised(), [lesson], 0.001),
+        lambda: Trainer(policy, Supervised()).learn(LearningToSearch(), [lesson], 0.001),
+    ):
+        calls.clear()
+        use()
+        assert len(calls) == 1
+
+
+def test_play_resolve_and_record_use_the_models_detector(detecting_run, sample_dev):
+    policy, document = load_policy(detecting_run), sample_dev[0]
+    found = evaluate(policy, [document]).documents[0]
+    assert found.mentions != document.mentions
+    assert play(policy, document).document == resolve(policy, document) == found
+    assert record(policy, document).mentions == found.mentions
+    assert resolve(policy, document, "gold").mentions == document.mentions
+
+
+@pytest.mark.parametrize("agenda", ["left-to-right", "best-first"])
+def test_a_batch_of_documents_gives_what_each_gives_alone(sample_run, sample_dev, agenda):
+    policy = load_policy(sample_run)
+    policy.agenda, documents = agenda, [parse_brackets("#document none\nYes ."), *sample_dev]
+    assert evaluate(policy, documents).documents == [resolve(policy, d) for d in documents]
+
+
+class Trap(BatchPolicy):
+    """Its likelier first action, pass, leaves it undecided; after a merge it is sure."""
+
+    def scores(self, encoded, offers):
+        scores = np.zeros(offers.action_mask.shape)
+        scores[:, 0] = np.where(offers.anaphors[:, 0] == 1, 0.2, 9 * (offers.counts == 1))
+        return scores
+
+
+def test_beam_search_finds_the_likeliest_episode():
+    document = parse_brackets("[a]1 [b]2 [c]3")
+    assert len(resolve(Trap(), document).clusters) == 3
+    assert resolve(Trap(), document, beam=2).clusters == (((0, 1), (1, 2)), ((2, 3),))
+
+
+def test_a_policy_can_look_ahead_in_play_and_in_a_batch(story):
+    class Tidy(BatchPolicy):
+        """Prefers the action after which the fewest merges are on offer."""
+
+        max_candidates = 3
+
+        def scores(self, encoded, offers):
+            actions = np.arange(1 + offers.width) * offers.action_mask
+            games = offers.fork().select(np.arange(len(offers)).repeat(1 + offers.width))
+            games.step(actions.ravel())
+            return -games.offers.counts.reshape(actions.shape)
+
+    assert check_policy(Tidy(), [story]) is None
+    assert play(Tidy(), story).steps[0].scores.tolist() == [-2, -1]
+
+
+def test_the_pooling_kernels_are_torchs_own():
+    table = torch.randn(9, 5).relu().requires_grad_()  # with ties
+    rows, counts, given = torch.randint(9, (12,)), torch.tensor([1, 6, 5]), torch.randn(3, 10)
+    ours = max_and_mean(table, rows, counts)
+    theirs = torch.cat([reduce_rows(table, rows, counts, mode) for mode in ("max", "mean")], 1)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(out, table, given) for out in (ours, theirs)))
+    with pytest.raises(IndexError):
+        max_and_mean(table, rows + 9, counts)
+
+
+def test_a_sampled_gradient_is_right_on_average():
+    document = parse_brackets(" ".join(f"[w{i % 7}]{i % 5}" for i in range(90)))
+    network = PairNetwork(None, 8, 4, 8, 4, dropout=0)
+
+    def gradient(share):
+        network.gradient_share = share
+        loss = agents.ranking_loss(
+            network(document, document.mentions).antecedent_scores(), document
+        )
+        return torch.autograd.grad(loss, network.from_pair.weight)[0]
+
+    exact, draws = gradient(1), torch.stack([gradient(0.1) for _ in range(100)])
+    assert (draws.mean(0) - exact).norm() < 0.25 * (draws[0] - exact).norm()
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    dropped = Dropout(0.3)(torch.ones(301, 333))
+    assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
+    assert dropped.max() == pytest.approx(1 / 0.7, abs=1e-4)
