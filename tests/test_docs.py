@@ -1,8 +1,11 @@
 import re
+import shlex
 import sys
 from pathlib import Path
 
 import pytest
+
+from clustercoref.experiments import load_config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -57,3 +60,38 @@ def test_from_one_file_to_a_comparison(cli, quick, monkeypatch):
     finally:
         sys.modules.pop("mine", None), sys.modules.pop("greedy", None)
     assert [row.split(",")[0] for row in table.splitlines()] == ["system", "agent", "mine"]
+
+
+def test_the_tutorial_runs_and_prints_what_it_shows(cli, capsys, monkeypatch):
+    text = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    fences = re.findall(r'```(\w+)(?: title="(.*?)")?\n(.*?)```', text, re.DOTALL)
+    monkeypatch.syspath_prepend(Path.cwd())
+    names, printed = {}, ""
+    try:
+        for language, file, code in fences:
+            if file:
+                Path(file).write_text(code)
+            elif language == "python":
+                exec(code, names)
+                printed = capsys.readouterr().out
+            elif language == "text":
+                assert printed.strip() == code.strip()
+            elif language == "sh":
+                for line in code.replace("\\\n", "").splitlines():
+                    _, command, *flags = shlex.split(line)
+                    short = ["--pretrain_epochs", 0, "--epochs", 1] if command == "train" else []
+                    cli(command, *flags, *short)
+    finally:
+        sys.modules.pop("weighted", None)
+    assert len(names["ranked"]) == len(names["weights"])
+    assert Path("replay.html").exists() and Path("both.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("paper", "encoder", "learner"),
+    [(0, "policy.pairs.encoder", "LearningToSearch"), (1, "policy.encoder", "RewardRescaling")],
+)
+def test_the_settings_that_follow_a_paper_train(cli, quick, paper, encoder, learner):
+    Path("paper.yaml").write_text(blocks("papers.md", "yaml")[paper])
+    assert load_config("paper.yaml").learner["class_path"].endswith(learner)
+    cli("train", "--config", "paper.yaml", *quick, "--epochs", 1, f"--{encoder}", "HashedEncoder")

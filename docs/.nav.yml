@@ -1,0 +1,25 @@
+nav:
+  - Start: index.md
+  - Tutorial: tutorial.md
+  - Tasks:
+      - predicting.md
+      - training.md
+      - plugins.md
+      - sweeps.md
+      - inspecting.md
+      - mentions.md
+      - scoring.md
+  - Reference:
+      - environment.md
+      - agent.md
+      - {glob: "*.md", ignore_no_matches: true}  # every page that is not named here
+      - papers.md
+      - families.md
+      - data.md
+      - results.md
+      - speed.md
+      - architecture.md
+  - Python API:
+      - Overview: api.md
+      - api/clustercoref.md
+      - api/*.md
