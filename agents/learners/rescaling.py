@@ -3,7 +3,6 @@ Mention-Ranking Coreference Models" (EMNLP 2016)."""
 
 from collections.abc import Iterator
 
-import networkx as nx
 import numpy as np
 
 from clustercoref.agents.learners.base import Learner, Lesson, Update
@@ -18,7 +17,7 @@ from clustercoref.agents.learners.terms import (
 from clustercoref.agents.playing.released import Policy
 from clustercoref.agents.playing.rollouts import Rollouts, best_actions
 from clustercoref.agents.playing.scores import Scores
-from clustercoref.envs import Episode
+from clustercoref.envs.core.ledgers import make_ledger
 from clustercoref.errors import check_range
 
 
@@ -44,9 +43,8 @@ class RewardRescaling(Learner):
         played = lesson.roll_out(policy, 1, best_actions)
         if not played.moves:
             return
-        regrets = np.ones(played.offers.action_mask.shape)
-        for row, final in zip(regrets, swapped_scores(played), strict=True):
-            row[: len(final)] = (final.max() - final) * played.mentions[0]
+        finals = np.where(played.offers.action_mask, swapped_scores(played, lesson), 0)
+        regrets = (finals.max(axis=1, keepdims=True) - finals) * played.mentions[0]
 
         scores = rescore(played)  # [steps, actions]
         costs = like(scores, regrets)
@@ -56,24 +54,28 @@ class RewardRescaling(Learner):
         yield Update(loss, episode_logs(played, scores))
 
 
-def swapped_scores(played: Rollouts) -> Iterator[Scores]:
-    """For each step, the episode's final score had that step alone taken each of its actions."""
-    states, actions, end = (
-        played.offers.states(),
-        played.actions[:, 0],
-        Episode._of(played.episodes),
-    )
-    chosen = [s.links[a - 1][:2] if a else None for s, a in zip(states, actions, strict=True)]
-    forest = nx.Graph(filter(None, chosen))
-    for state, link in zip(states, chosen, strict=True):
-        clusters = list(end.state.clusters)
-        if link:
-            forest.remove_edge(*link)
-            cut = nx.node_connected_component(forest, link[0])
-            forest.add_edge(*link)
-            clusters = [tuple(m for m in cluster if m not in cut) for cluster in clusters]
-            clusters.append(tuple(cut))
-        board = end.scoreboard_of(clusters)
-        where = {mention: i for i, cluster in enumerate(clusters) for mention in cluster}
-        ends = [(where[anaphor], where[antecedent]) for anaphor, antecedent, _ in state.links]
-        yield board.score + np.array([0, *(board.delta(a, b) if a != b else 0 for a, b in ends)])
+def swapped_scores(played: Rollouts, lesson: Lesson) -> Scores:
+    """[steps, actions]: the episode's final score, had that step alone taken that action."""
+    offers, actions, mentions = played.offers, played.actions[:, 0], played.mentions[0]
+    steps = np.arange(len(offers))
+    # Each step gets a game of its own, which makes every link but that step's.
+    scoring = lesson.reward, lesson.singletons
+    ledger = make_ledger([lesson.document], offers._boards, len(steps), *scoring)
+    ledger.start(steps, 0 * steps)
+    node_of = np.tile(np.arange(mentions, dtype=np.int32), (len(steps), 1))
+    new = np.full(len(steps), mentions)
+    for step in np.flatnonzero(actions):
+        link = [ends[step, actions[step] - 1] for ends in (offers.anaphors, offers.antecedents)]
+        merged = np.column_stack([node_of[:, link], new])
+        merged[step] = -1
+        ledger.merge(merged)
+        one, other, node = merged.T[..., None].astype(np.int32)
+        np.copyto(node_of, node, where=(node_of == one) | (node_of == other))
+        new += steps != step
+
+    ends = np.stack([offers.anaphors, offers.antecedents], axis=2)
+    nodes = node_of[steps[:, None, None], ends].astype(np.int64)
+    nodes[nodes[..., 0] == nodes[..., 1]] = -1  # masked, or joined by other links
+    gains = np.zeros(offers.action_mask.shape)
+    ledger.try_merges(nodes, gains)
+    return ledger.scores[:, None] + gains

@@ -24,7 +24,7 @@ class Ledger(Protocol):
         """Follow one step: [games, 3] has two nodes and their new one, or -1."""
 
     def try_merges(self, nodes: Ints, out: Reals) -> None:
-        """Write the reward of merging `nodes[g, k]` to `out[g, 1 + k]`."""
+        """Write the reward of merging `nodes[g, k]` to `out[g, 1 + k]`, unless they are -1."""
 
     def select(self, games: Ints) -> Self: ...
 
@@ -111,8 +111,8 @@ class _InPython:
 
     def try_merges(self, nodes: Ints, out: Reals) -> None:
         for g, (scoreboard, ids) in self._games.items():
-            rewards = [scoreboard.delta(ids[a], ids[b]) for a, b in nodes[g].tolist() if a >= 0]
-            out[g, 1 : 1 + len(rewards)] = rewards
+            pairs = nodes[g].tolist()
+            out[g, 1:] = [scoreboard.delta(ids[a], ids[b]) if a >= 0 else 0 for a, b in pairs]
 
     def select(self, games: Ints) -> Self:
         twin, chosen = copy.copy(self), (self._games[g] for g in games.tolist())

@@ -116,7 +116,7 @@ def try_merges(
         for k in range(nodes.shape[1]):
             one, other = nodes[g, k, 0], nodes[g, k, 1]
             if one < 0:
-                break
+                continue
             t.board[spare], t.tally[spare] = t.board[g], t.tally[g]
             if _aligns(gold):
                 for table in (t.size, t.first_cell, t.next_cell, t.shared, t.holder, t.mate):

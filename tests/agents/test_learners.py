@@ -93,10 +93,11 @@ def test_rescaled_costs_equal_rescoring_with_one_link_swapped(story, agenda):
     policy = RandomPolicy()
     policy.agenda, policy.max_candidates = agenda, 3
     played = play(policy, story, reward="conll")
-    rolled = Lesson(story, 0, None, "conll").roll_out(policy, choose=lambda _, s: s.argmax(1))
+    lesson = Lesson(story, 0, None, "conll")
+    rolled = lesson.roll_out(policy, choose=lambda _, scores: scores.argmax(1))
     chosen = [[None, *step.state.links][step.action] for step in played.steps]
-    for t, finals in enumerate(swapped_scores(rolled)):
-        for link, final in zip([None, *played.states[t].links], finals, strict=True):
+    for t, finals in enumerate(swapped_scores(rolled, lesson)):
+        for link, final in zip([None, *played.states[t].links], finals, strict=False):
             graph = nx.empty_graph(len(story.mentions))
             graph.add_edges_from(k[:2] for k in [*chosen[:t], link, *chosen[t + 1 :]] if k)
             clusters = [[story.mentions[i] for i in c] for c in nx.connected_components(graph)]
