@@ -23,6 +23,7 @@ from .networks.pooling import (
     MaxPooling as MaxPooling,
     MeanPooling as MeanPooling,
     Pooling as Pooling,
+    SummingPooling as SummingPooling,
 )
 from .playing.checking import check_policy as check_policy
 from .playing.model import evaluating as evaluating
@@ -36,6 +37,7 @@ from .playing.runner import (
     play as play,
     resolve as resolve,
 )
+from .resolving.entities import Entity as Entity
 from .resolving.prediction import Mention as Mention, Prediction as Prediction
 from .resolving.resolver import Resolver as Resolver
 from .systems.baselines import (

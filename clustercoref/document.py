@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -33,7 +34,8 @@ class Document:
     `speakers`, `tags`, `parses` and `dependencies` have one string per token, empty where it is
     unknown, or are None. A parse is a CoNLL parse bit, such as `(NP*`. A dependency is like
     `4:nsubj`: the governor's number in the sentence, or 0 for the root, and the relation. Without
-    `sentences` the text is one sentence.
+    `sentences` the text is one sentence. `language` is a code such as "fr", which picks the word
+    lists of the surface features. Without it they are the English and Chinese ones.
 
     Two fields keep what a CoNLL-U file said, and take no part in comparisons. `heads` pairs
     mentions with the offsets of their stated heads. `conllu` is the document's lines without
@@ -51,11 +53,13 @@ class Document:
     genre: str | None = field(default=None, repr=False)
     heads: tuple[tuple[Span, int], ...] = field(default=(), repr=False, compare=False)
     conllu: str = field(default="", repr=False, compare=False)
+    language: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         def store(name: str, value: object) -> None:
             object.__setattr__(self, name, value)
 
+        check_language(self.language)
         store("tokens", tuple(self.tokens))
         whole = (Span(0, len(self.tokens)),) if self.tokens else ()
         store("sentences", tuple(map(_span, self.sentences)) or whole)
@@ -87,7 +91,7 @@ class Document:
             raise self._error("the sentences do not cover the tokens in order")
         self._check_dependencies()
 
-    @property
+    @cached_property
     def mentions(self) -> tuple[Span, ...]:
         """The spans of all clusters, in text order."""
         return in_text_order(span for cluster in self.clusters for span in cluster)
@@ -104,7 +108,7 @@ class Document:
         return replace(self, clusters=tuple(tuple(cluster) for cluster in clusters))
 
     def without_clusters(self) -> "Document":
-        return self.with_clusters(())
+        return self.with_clusters(()) if self.clusters else self
 
     def without_syntax(self) -> "Document":
         if not (self.tags or self.parses or self.dependencies):
@@ -131,6 +135,11 @@ class Document:
 
     def _error(self, cause: str) -> InputError:
         return InputError(f"document {self.id!r}: {cause}")
+
+
+def check_language(code: str | None) -> None:
+    if code is not None and not re.fullmatch("[a-z]{2,3}", code):
+        raise InputError(f"a language is a code in lower case, such as en, nl or fr, not {code!r}")
 
 
 def _span(ends: tuple[int, int]) -> Span:

@@ -1,37 +1,13 @@
-"""Results go to standard output; progress and messages to standard error."""
+"""Tables of results, on standard output."""
 
 import sys
-import time
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from clustercoref.terminal import printable
-
-Item = TypeVar("Item")
-_QUIET_SECONDS = 30
-
-
-def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
-
-
-def progress(items: Sequence[Item], description: str) -> Iterator[Item]:
-    """A bar in a terminal, and a line now and then in a log."""
-    if sys.stderr.isatty():
-        from rich.progress import track  # slow to import
-
-        yield from track(items, description, console=Console(stderr=True), transient=True)
-        return
-    last = time.monotonic()
-    for done, item in enumerate(items):
-        if time.monotonic() - last > _QUIET_SECONDS:
-            say(f"{description}: {done}/{len(items)}")
-            last = time.monotonic()
-        yield item
 
 
 def print_table(

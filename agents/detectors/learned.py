@@ -14,12 +14,15 @@ from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.uses import once
 from clustercoref.agents.networks.dropout import Dropout
+from clustercoref.agents.playing.pieces import Piece
 from clustercoref.agents.playing.released import Policy
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range, warn
+from clustercoref.traits.mentions import Ints
 
 _PRIOR = -5.0  # about one span in 150 is a mention
 _SHORT = 50  # tokens; a sentence or two can be far denser in mentions than a document
+_BLOCK = 100_000  # spans that are scored at once
 
 
 class ReadsMentionScores:
@@ -101,6 +104,9 @@ class LearnedDetector(MentionDetector, nn.Module):
 
     def log_probabilities(self, document: Document, mentions: tuple[Span, ...]) -> Tensor:
         """Of being a mention. One that `find` would not keep stands at the threshold."""
+        if isinstance(document, Piece):  # its links reach far outside it
+            logits = self._logits(document, np.array(mentions, np.int64).reshape(-1, 2))
+            return nn.functional.logsigmoid(logits).clamp(min=log(self.threshold))
         spans, logits = self._recall(document)
         places, found = _places(spans, mentions, len(document.tokens))
         known = torch.cat([nn.functional.logsigmoid(logits), logits.new_full([1], -torch.inf)])
@@ -109,7 +115,8 @@ class LearnedDetector(MentionDetector, nn.Module):
     def loss(self, document: Document) -> Tensor:
         """Cross-entropy over the spans, per gold mention."""
         spans, logits = self._recall(document.without_clusters())
-        places, found = _places(spans, document.mentions, len(document.tokens))
+        gold = tuple(span for span in document.mentions if span.start in _in_play(document))
+        places, found = _places(spans, gold, len(document.tokens))
         right = torch.zeros_like(logits).index_fill_(0, places[found], 1)
         total = nn.functional.binary_cross_entropy_with_logits(logits, right, reduction="sum")
         return total / max(len(found), 1)
@@ -128,15 +135,29 @@ class LearnedDetector(MentionDetector, nn.Module):
         return once((id(self), self.training), text, partial(self._score, text))
 
     def _score(self, document: Document) -> _Scored:
-        spans = torch.as_tensor(self._spans(document), device=self.score.weight.device)
+        spans = self._spans(document)
+        blocks = (
+            self._logits(document, spans[k : k + _BLOCK]) for k in range(0, len(spans), _BLOCK)
+        )
+        logits = torch.cat([self.score.bias[:0], *blocks])
+        return _Scored(torch.as_tensor(spans, device=logits.device), logits)
+
+    def _logits(self, document: Document, spans: Ints) -> Tensor:
+        """It reads only the spans' tokens and their neighbours."""
         if not len(spans):
-            return _Scored(spans, self.score.bias[:0])
-        words = self.dropout(self.from_tokens(self.dropout(self.encoder(document))).relu())
+            return self.score.bias[:0]
+        length = len(document.tokens)
+        opened = np.bincount((spans[:, 0] - 1).clip(min=0), minlength=length + 2)
+        depth = (opened - np.bincount(spans[:, 1] + 1, minlength=length + 2)).cumsum()
+        offsets = np.flatnonzero(depth[:length])
+        whole = len(offsets) == length
+        vectors = self.encoder(document) if whole else self.encoder.at(document, offsets)
+        words = self.dropout(self.from_tokens(self.dropout(vectors)).relu())
         padded = nn.functional.pad(words, (0, 0, 1, 1))
         around = torch.cat([padded[:-2], words, padded[2:]], dim=1)
         tokens = words + self.dropout(self.context(around).relu())  # [tokens, size]
 
-        start, end = spans.T
+        start, end = torch.as_tensor(offsets.searchsorted(spans), device=tokens.device).T
         first_term, first_factor = self.first(tokens).chunk(2, dim=1)
         last_term, last_factor = self.last(tokens).chunk(2, dim=1)
         hidden = self.width((end - start).clamp(max=self.max_width) - 1)  # [spans, size / 2]
@@ -145,21 +166,33 @@ class LearnedDetector(MentionDetector, nn.Module):
         sums = nn.functional.pad(self.inside(tokens)[:, 0].cumsum(0), (1, 0))
         logits = self.score(hidden.relu_())[:, 0] + product.sum(1) / self.size**0.5
         inside = (sums[end] - sums[start]) / (end - start).sqrt()
-        return _Scored(spans, logits + inside + _PRIOR)
+        scores: Tensor = logits + inside + _PRIOR
+        return scores
 
-    def _spans(self, document: Document) -> np.ndarray:
-        if self.proposals:
-            return np.array(sorted(set(self.proposals(document))), np.int64).reshape(-1, 2)
-        return spans_up_to(document, self.max_width)
+    def _spans(self, document: Document) -> Ints:
+        if not self.proposals:
+            return spans_up_to(document, self.max_width)
+        found = (s for s in set(self.proposals(document)) if s[0] in _in_play(document))
+        return np.array(sorted(found), np.int64).reshape(-1, 2)
 
 
-def spans_up_to(document: Document, max_width: int) -> np.ndarray:
+def _in_play(document: Document) -> range:
+    """The tokens at which a mention may start."""
+    return (
+        range(*document.turn.tokens) if isinstance(document, Piece) else range(len(document.tokens))
+    )
+
+
+def spans_up_to(document: Document, max_width: int) -> Ints:
     """All spans within a sentence, in order of start and then end: [spans, 2]."""
-    lengths = [end - start for start, end in document.sentences]
-    limits = np.repeat([end for _, end in document.sentences], lengths)
-    ends = np.arange(len(limits))[:, None] + np.arange(1, max_width + 1)
-    starts, widths = np.nonzero(ends <= limits[:, None])
-    return np.stack([starts, starts + widths + 1], axis=1)
+    firsts, limits = np.array(_in_play(document), np.int64), [end for _, end in document.sentences]
+    counts = (np.take(limits, np.searchsorted(limits, firsts, "right")) - firsts).clip(
+        max=max_width
+    )
+    counts = counts.astype(np.int64)
+    starts = firsts.repeat(counts)
+    widths = np.arange(1, len(starts) + 1) - (counts.cumsum() - counts).repeat(counts)
+    return np.stack([starts, starts + widths], axis=1)
 
 
 def _places(spans: Tensor, mentions: tuple[Span, ...], tokens: int) -> tuple[Tensor, Tensor]:
@@ -168,4 +201,5 @@ def _places(spans: Tensor, mentions: tuple[Span, ...], tokens: int) -> tuple[Ten
         pairs[:, 0] * (tokens + 1) + pairs[:, 1]
         for pairs in (spans, spans.new_tensor(mentions).reshape(-1, 2))
     )
-    return torch.searchsorted(keys, wanted), torch.isin(wanted, keys)
+    places = torch.searchsorted(keys, wanted)
+    return places, torch.cat([keys, keys.new_full([1], -1)])[places] == wanted

@@ -8,6 +8,7 @@ from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, warn
 from clustercoref.traits import words
 from clustercoref.traits.heads import dependency_link, head_word, phrases_within
+from clustercoref.traits.languages import check_english
 
 _PRONOUN_TAGS = ("PRP", "PRON", "PN")  # Penn, universal and Chinese tags
 _NOUN_TAGS = ("NN", "NOUN", "PROPN", "NR", "NT")
@@ -35,6 +36,7 @@ class RuleDetector(MentionDetector):
             return {*_tagged(document), *_from_trees(document)}
         if document.tags and document.dependencies:
             return {*_tagged(document), *_from_dependencies(document)}
+        check_english(document, "without syntax, RuleDetector")
         found = set(pronouns_and_names(document))
         if self._parser and document.tokens:
             found = {span for span in found if words.fold(document.text(span)) in words.PRONOUNS}

@@ -38,5 +38,9 @@ class Encoder(nn.Module, ABC):
         vectors: Tensor = self(document)
         return vectors.index_select(0, torch.as_tensor(offsets, device=vectors.device))
 
+    def fixed_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor | None:
+        """Vectors that training does not change, if it has any. They find a book's far links."""
+        return None
+
     def precompute(self, document: Document) -> None:
         """Do any slow work whose result can be stored. A run calls it once per document."""

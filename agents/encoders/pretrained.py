@@ -5,8 +5,9 @@ import json
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
+from tempfile import TemporaryFile
 from tokenize import TokenError
-from typing import Any
+from typing import IO
 
 import numpy as np
 import torch
@@ -23,6 +24,7 @@ from clustercoref.files import cache_folder, replacing
 
 _CACHE_VERSION = 1  # raise it whenever the same settings come to give other vectors
 _CALIBRATION_TOKENS = 10_000
+_Layers = NDArray[np.float16]  # [layers, tokens, size]
 
 
 class PretrainedEncoder(Encoder):
@@ -30,7 +32,8 @@ class PretrainedEncoder(Encoder):
 
     Args:
         name: The model's name on the Hugging Face hub, or a local folder.
-        revision: A commit, branch or tag. A run saves the commit that it resolved to.
+        revision: A commit, branch or tag. A run saves the commit that it resolved to, or a
+            digest of the folder's files, which must then stay as they are.
         layers: The hidden layers to mix; 0 is the embeddings. By default, five from the upper
             two thirds.
         window: Word pieces per forward pass, or the model's own limit if that is lower.
@@ -63,11 +66,13 @@ class PretrainedEncoder(Encoder):
         return self.at(document, np.arange(len(document.tokens)))
 
     def at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
-        what = (id(self._model), *self._layers, self._window, self._overlap)
-        cached = once(what, document, partial(self._cached, document)).take(offsets, axis=1)
+        cached = self._once(document).take(offsets, axis=1)
         layers = torch.from_numpy(cached).to(self.mix.device).float()  # [layers, tokens, size]
         mixed: Tensor = self.standardise(layers).flatten(1).T @ self.mix.softmax(0)
         return mixed.view(-1, self.size)
+
+    def fixed_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
+        return torch.from_numpy(self._once(document)[len(self._layers) // 2, offsets])
 
     def for_detector(self) -> "PretrainedEncoder":
         """It shares the model and its output, and learns its own mix of the layers."""
@@ -76,12 +81,18 @@ class PretrainedEncoder(Encoder):
     def precompute(self, document: Document) -> None:
         self._cached(document)
 
-    def _cached(self, document: Document) -> NDArray[np.float16]:
-        """[layers, tokens, size], mapped from disk."""
-        settings = (tuple(self._layers), self._window, self._overlap)
+    def _once(self, document: Document) -> _Layers:
+        what = (id(self._model), *self._layers, self._window, self._overlap)
+        return once(what, document, partial(self._cached, document))
+
+    def _cached(self, document: Document) -> _Layers:
+        """It is mapped from a file, so that a book need not fit in memory."""
         if not self.on_disk:
-            return _encoded(self._model, document.tokens, *settings, self.mix.device)
-        key = (_CACHE_VERSION, self._model.name, self._model.revision, settings)
+            with TemporaryFile() as nameless:
+                return self._write(document, nameless)
+        settings = (tuple(self._layers), self._window, self._overlap)
+        language = [document.language] if document.language else []
+        key = (_CACHE_VERSION, self._model.name, self._model.revision, settings, *language)
         digest = hashlib.sha256(json.dumps([key, document.fingerprint]).encode()).hexdigest()
         path = cache_folder() / "encoded" / f"{digest}.npy"
         if path.exists():
@@ -95,16 +106,24 @@ class PretrainedEncoder(Encoder):
         # Parallel runs wait for each other here instead of doing the same work.
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                encoded = _encoded(self._model, document.tokens, *settings, self.mix.device)
-                with replacing(path) as unfinished:
-                    np.save(unfinished, encoded)
+                with replacing(path) as unfinished, unfinished.open("w+b") as file:
+                    self._write(document, file)
         return np.asarray(np.load(path, mmap_mode="c"))
 
-
-def _encoded(model: FrozenModel, *arguments: Any) -> NDArray[np.float16]:
-    vectors = model.encode(*arguments)
-    # The norm makes any model fit float16.
-    return nn.functional.layer_norm(vectors, vectors.shape[-1:]).half().numpy()
+    def _write(self, document: Document, file: IO[bytes]) -> _Layers:
+        shape = len(self._layers), len(document.tokens), self.size
+        header = {"descr": "<f2", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        start, done, row = file.tell(), 0, 2 * self.size
+        settings = self._layers, self._window, self._overlap, self.mix.device
+        for vectors in self._model.encode(document, *settings):
+            # The norm makes any model fit float16.
+            for layer, rows in enumerate(nn.functional.layer_norm(vectors, [self.size]).half()):
+                file.seek(start + (layer * shape[1] + done) * row)
+                file.write(rows.numpy().tobytes())
+            done += vectors.shape[1]
+        file.flush()
+        return np.asarray(np.memmap(file, "<f2", "c", start, shape))
 
 
 class _Standardise(nn.Module):

@@ -13,7 +13,8 @@ class StaticEncoder(Encoder):
 
     Args:
         name: The model's name on the Hugging Face hub, or a local folder.
-        revision: A commit, branch or tag. A run saves the commit that it resolved to.
+        revision: A commit, branch or tag. A run saves the commit that it resolved to, or a
+            digest of the folder's files, which must then stay as they are.
     """
 
     scale: Tensor

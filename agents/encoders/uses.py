@@ -54,4 +54,5 @@ def _key(what: Hashable, document: Document) -> Hashable:
     """A document and its copy without clusters share their columns."""
     columns = (id(getattr(document, name)) for name in ("tokens", *TOKEN_COLUMNS))
     torch = sys.modules.get("torch")
-    return what, *columns, document.sentences, document.genre, torch and torch.is_grad_enabled()
+    about = document.sentences, document.genre, document.language
+    return what, *columns, *about, torch and torch.is_grad_enabled()

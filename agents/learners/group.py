@@ -41,10 +41,10 @@ class GroupPolicyGradient(JointLearner):
 
     def __init__(
         self,
-        games: int = 16,
+        games: int = 8,
         gamma: float = 0.0,
         scale: Literal["step", "document", "mentions"] = "step",
-        entropy_weight: float = 0.05,
+        entropy_weight: float = 0.4,
         supervised_weight: float = 0.0,
     ) -> None:
         super().__init__()
@@ -75,11 +75,7 @@ class GroupPolicyGradient(JointLearner):
         gains = group_advantages(returns, live)
         if self.scale == "mentions" or not gains.any():
             return gains
-        spread = gains[live].std()
-        if self.scale == "step":
-            variances = np.square(gains).sum(axis=1) / live.sum(axis=1).clip(min=1)
-            spread = np.sqrt(variances)[:, None] + _FLOOR * spread
-        scaled: Scores = gains / spread
+        scaled: Scores = by_step(gains, live) if self.scale == "step" else gains / gains[live].std()
         return scaled
 
 
@@ -88,3 +84,10 @@ def group_advantages(returns: Scores, live: NDArray[np.bool_]) -> Scores:
     others = live.sum(axis=1, keepdims=True) - 1
     baselines = ((returns * live).sum(axis=1, keepdims=True) - returns) / others.clip(min=1)
     return np.where(live & (others > 0), returns - baselines, 0)
+
+
+def by_step(gains: Scores, live: NDArray[np.bool_]) -> Scores:
+    """Divided by their spread at each step, so that a few huge rewards do not drown the rest."""
+    variances = np.square(gains).sum(axis=1) / live.sum(axis=1).clip(min=1)
+    scaled: Scores = gains / (np.sqrt(variances)[:, None] + _FLOOR * (gains[live].std() or 1))
+    return scaled

@@ -2,7 +2,7 @@
 (Schulman et al. 2016)."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from scipy.special import entr
 from torch import Tensor, nn
 
 from clustercoref.agents.learners.base import JointLearner, Lesson, Update, mean_update
+from clustercoref.agents.learners.group import by_step, group_advantages
 from clustercoref.agents.learners.terms import (
     behaviour,
     discounted,
@@ -20,10 +21,12 @@ from clustercoref.agents.learners.terms import (
     rescore,
     supervised_loss,
 )
+from clustercoref.agents.playing.model import detector_of
 from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.rollouts import Rollouts
+from clustercoref.agents.playing.rollouts import Rollouts, read, roll_out, sampler
 from clustercoref.agents.playing.scores import Scores
 from clustercoref.envs import CLUSTER_FEATURE_NAMES
+from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import check_range
 
 
@@ -43,7 +46,8 @@ class PPO(JointLearner):
     """Samples games of several documents, then takes clipped steps on minibatches of them.
 
     The value head belongs to the learner and reads the state, so it serves any policy. Rewards
-    are multiplied by the document's mentions, and advantages are normalised over the batch.
+    are multiplied by the document's mentions, and advantages are normalised: among a document's
+    games at each step, if there are several, and then over the batch.
 
     Args:
         gamma: The discount of later rewards.
@@ -110,18 +114,26 @@ class PPO(JointLearner):
                 yield update
 
     def _collect(self, policy: Policy, lesson: Lesson) -> _Experience | None:
-        played = lesson.roll_out(policy, self.games)
+        # Play and every pass draw the same dropout, or the ratios would measure noise, and actions
+        # would be blamed on a policy that did not take them.
+        mentions = find_mentions(lesson.document, detector_of(policy))
+        torch.manual_seed(seed := int(lesson.random.integers(2**32)))
+        reading = read(policy, lesson.document, lambda _: mentions)
+        scoring: dict[str, Any] = {"reward": lesson.reward, "singletons": lesson.singletons}
+        played = roll_out([reading], self.games, sampler(lesson.random), **scoring)
         if not played.moves:
             return None
-        # Play draws its dropout step by step, which no batch can repeat. So the old probabilities
-        # come from a batch whose dropout every pass repeats, or the ratios would measure noise.
-        torch.manual_seed(seed := int(lesson.random.integers(2**32)))
+        # Dropout that play draws step by step cannot be repeated by a batch, so one gives these.
+        torch.manual_seed(seed)
         old = log_probabilities(rescore(played, encode_again=True), played)
         seen, values = like(old, _summaries(played)), np.zeros(played.live.shape)
         values[played.live] = self.value(seen)[:, 0].tolist()
         rewards = played.rewards * played.mentions
         gains = advantages(rewards, values, self.gamma, self.gae_lambda)
-        targets = (like(old, of[played.live]) for of in (gains, gains + values))
+        returns = gains + values
+        if self.games > 1:
+            gains = by_step(group_advantages(gains, played.live), played.live)
+        targets = (like(old, of[played.live]) for of in (gains, returns))
         return _Experience(lesson, played, seed, old, seen, *targets)
 
     def _update(self, policy: Policy, part: _Experience) -> Update:

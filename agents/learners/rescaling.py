@@ -64,10 +64,10 @@ def swapped_scores(played: Rollouts, lesson: Lesson) -> Scores:
     ledger.start(steps, 0 * steps)
     node_of = np.tile(np.arange(mentions, dtype=np.int32), (len(steps), 1))
     new = np.full(len(steps), mentions)
-    for step in np.flatnonzero(actions):
-        link = [ends[step, actions[step] - 1] for ends in (offers.anaphors, offers.antecedents)]
+    given = [(-1, link) for link in offers._board(0).merged]
+    for step, link in [*given, *zip(np.flatnonzero(actions), played.links_taken(0), strict=True)]:
         merged = np.column_stack([node_of[:, link], new])
-        merged[step] = -1
+        merged[steps == step] = -1
         ledger.merge(merged)
         one, other, node = merged.T[..., None].astype(np.int32)
         np.copyto(node_of, node, where=(node_of == one) | (node_of == other))

@@ -42,6 +42,8 @@ class LearningToSearch(JointLearner):
         rollout_steps: How far the oracle plays on after each action. 0 costs the one step alone.
         state_share: The share of states that are costed and learned from.
         supervised_weight: The weight of the policy's own `loss`, where it has one.
+        temperature: Above 0, the roll-in samples at this temperature. It then makes mistakes,
+            as on new text, and learns to recover from them.
     """
 
     def __init__(
@@ -53,6 +55,7 @@ class LearningToSearch(JointLearner):
         rollout_steps: int = 0,
         state_share: float = 1.0,
         supervised_weight: float = 1.0,
+        temperature: float = 0.0,
     ) -> None:
         super().__init__()
         check_range("state_share", state_share, 0.001, 1)
@@ -60,6 +63,7 @@ class LearningToSearch(JointLearner):
         check_range("cost_scale", cost_scale, 0)
         check_range("oracle_decay", oracle_decay, 0, 1)
         check_range("supervised_weight", supervised_weight, 0)
+        check_range("temperature", temperature, 0)
         losses = {"margin": margin_loss, "expected-cost": expected_cost}
         if loss not in losses:
             raise unknown("loss", loss, losses)
@@ -67,6 +71,7 @@ class LearningToSearch(JointLearner):
         self.cost_scale, self.supervised_weight = cost_scale, supervised_weight
         self.oracle_decay, self.oracle_epochs = oracle_decay, oracle_epochs
         self.rollout_steps, self.state_share = rollout_steps, state_share
+        self.temperature = temperature
 
     def _updates(self, policy: Policy, lessons: Sequence[Lesson]) -> Iterator[Update]:
         oracle = oracle_scores([lesson.document for lesson in lessons])
@@ -82,6 +87,8 @@ class LearningToSearch(JointLearner):
             values.append(action_values(games, costed[-1], oracle, self.rollout_steps))
 
         def roll_in(offers: Offers, scores: Scores) -> Ints:
+            if self.temperature:
+                scores = scores + self.temperature * random.gumbel(size=scores.shape)
             actions: Ints = (oracle(offers) if random.random() < oracle_share else scores).argmax(1)
             return actions
 

@@ -69,7 +69,11 @@ class _Sampled(torch.autograd.Function):
 
 def _blocks(layers: Layers, ends: Ints) -> Iterator[tuple[slice, Tensor]]:
     count = ends.shape[1]
-    padded = np.pad(ends, ((0, 0), (0, -count % _BLOCK if count > _BLOCK else 0)))
+    padded = (
+        np.pad(ends, ((0, 0), (0, -count % _BLOCK if count > _BLOCK else 0)), "edge")
+        if count
+        else ends
+    )
     for start in range(0, max(count, 1), _BLOCK):
         block = slice(start, start + _BLOCK)
         yield block, layers(*padded[:, block])[: count - start]

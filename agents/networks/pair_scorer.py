@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.blocks import over_pairs
-from clustercoref.agents.networks.pair_vectors import all_pairs, tensor_like
+from clustercoref.agents.networks.blocks import Layers
+from clustercoref.agents.networks.pair_vectors import tensor_like
 from clustercoref.traits.mentions import Ints
 
 
@@ -23,8 +23,8 @@ class PairScorer(nn.Module):
         self.second = nn.Linear(hidden_size, hidden_size // 2)
         self.score = nn.Linear(hidden_size // 2, 1)
 
-    def forward(self, mentions: Tensor, features: Callable[[Ints, Ints], np.ndarray]) -> Tensor:
-        """[pairs, 1], in the order of `PairVectors.pairs`."""
+    def forward(self, mentions: Tensor, features: Callable[[Ints, Ints], np.ndarray]) -> Layers:
+        """What gives any pairs' scores: [pairs, 1]."""
         terms = self.as_anaphor(mentions), self.as_antecedent(mentions)
         factors = self.factor(mentions)
 
@@ -38,4 +38,4 @@ class PairScorer(nn.Module):
             scores: Tensor = self.score(self.second(hidden.relu_()).relu_())
             return scores
 
-        return over_pairs(layers, all_pairs(len(mentions)))
+        return layers

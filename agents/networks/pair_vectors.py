@@ -1,6 +1,6 @@
 """A vector for every pair of a document's mentions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -9,21 +9,35 @@ from torch import Tensor, nn
 
 from clustercoref.agents.networks.bags import reduce_rows
 from clustercoref.agents.networks.pooling import Pooling
-from clustercoref.document import Document, Span
-from clustercoref.envs import Links, Offers
+from clustercoref.envs import Links, Offers, State
 from clustercoref.envs.core.members import Cluster
-from clustercoref.errors import InputError
 from clustercoref.traits.mentions import Ints
+from clustercoref.traits.pairs import Floats
 
-MAX_MENTIONS = 3000  # every pair has a vector, so memory grows with the square
 Index = TypeVar("Index", int, Ints, Tensor)
 
 
+class Candidates(NamedTuple):
+    """What a ranker chooses among."""
+
+    anaphors: Ints  # [rows]
+    antecedents: Ints  # [rows, width], padded with -1
+    scores: Tensor  # [rows, 1 + width]: of no antecedent, and of each; -inf in the padding
+
+
 class PairVectors(NamedTuple):
-    """One document's vectors. The last entry of each is the ranker's score."""
+    """One document's vectors. The last entry of each is the ranker's score.
+
+    In a long text `pairs` holds only some pairs, so read it through the methods.
+    """
 
     pairs: Tensor  # [mentions * (mentions - 1) / 2, size]: (1, 0), (2, 0), (2, 1), (3, 0), ...
     alone: Tensor  # [mentions, size]: each mention's "no antecedent" vector
+
+    @property
+    def ends(self) -> Ints:
+        """[2, pairs]: the later and the earlier mention of each row of `pairs`."""
+        return all_pairs(len(self.alone))
 
     def between(self, one: Tensor, other: Tensor) -> Tensor:
         """r_m of different mentions, given in either order: [..., size]."""
@@ -36,19 +50,16 @@ class PairVectors(NamedTuple):
         return self._take(self.pairs, np.where(offers.action_mask[:, 1:], rows, 0))
 
     def pooled(self, offers: Offers, pooling: Pooling) -> Tensor:
-        """r_m pooled over all pairs across each merge's clusters: [rows, width, any size].
+        """r_m pooled over the pairs across each merge's clusters: [rows, width, any size].
 
         It is zero for masked merges.
         """
-        ours, theirs, counts = offers.pairs()
-        rows, offered = pair_rows(ours, theirs), offers.action_mask[:, 1:]
-        if np.ndim(starts := self._starts(offers)[1]):
-            rows += np.repeat(starts, offers.counts).repeat(counts)
-        flat = pooling.over(self.pairs, *(tensor_like(self.pairs, a) for a in (rows, counts)))
-        if len(flat) < offered.size:
-            places = tensor_like(flat, np.flatnonzero(offered))
-            flat = flat.new_zeros(offered.size, flat.shape[1]).index_copy(0, places, flat)
-        return flat.view(*offered.shape, -1)
+        table, *bags = self._to_pool(offers)
+        return self._in_columns(pooling.over(table, *(tensor_like(table, a) for a in bags)), offers)
+
+    def cluster_features(self, offers: Offers) -> Floats:
+        """Those of the offers, but in a long text sizes and gaps stop growing."""
+        return offers.cluster_features
 
     def _own(self, offers: Offers) -> Tensor:
         """The "no antecedent" vector of the first merge's anaphor: [rows, size]."""
@@ -67,14 +78,17 @@ class PairVectors(NamedTuple):
         each candidate's count of pairs. That is what a pooling takes."""
         pairs = [(i, j) for one, other in candidates for i in one for j in other]
         counts = np.array([len(one) * len(other) for one, other in candidates], np.int64)
-        rows = pair_rows(*np.array(pairs, np.int64).reshape(-1, 2).T)
-        return self._take(self.pairs, rows), tensor_like(self.pairs, counts)
+        ends = tensor_like(self.pairs, np.array(pairs, np.int64).reshape(-1, 2))
+        return self.between(*ends.T), tensor_like(self.pairs, counts)
 
     def with_mention_scores(self, scores: Tensor) -> "PairVectors":
         """Add both mentions' own scores to each pair's."""
-        i, j = torch.tril_indices(len(scores), len(scores), -1, device=scores.device)
-        last = self.pairs[:, -1] + scores.index_select(0, i) + scores.index_select(0, j)
-        return PairVectors(torch.cat([self.pairs[:, :-1], last[:, None]], dim=1), self.alone)
+
+        def add(pairs: Tensor, *ends: Ints) -> Tensor:
+            ours, theirs = (scores.index_select(0, tensor_like(scores, end)) for end in ends)
+            return torch.cat([pairs[:, :-1], (pairs[:, -1] + ours + theirs)[:, None]], dim=1)
+
+        return self._changed(add, self.alone)
 
     def links(self) -> Links:
         """Every pair, scored by how far the ranker prefers it to no antecedent."""
@@ -98,29 +112,43 @@ class PairVectors(NamedTuple):
         earlier = tuple(torch.tril_indices(count, count, -1, device=scores.device))
         return torch.cat([self.alone[:, -1:], scores.index_put(earlier, self.pairs[:, -1])], dim=1)
 
+    def _candidates(self) -> Candidates:
+        order = np.arange(len(self.alone))
+        return Candidates(
+            order, np.where(order < order[:, None], order, -1), self.antecedent_scores()
+        )
+
+    def _changed(
+        self, change: Callable[[Tensor, Ints, Ints], Tensor], alone: Tensor
+    ) -> "PairVectors":
+        """With `change(vectors, anaphors, antecedents)` in the place of the pairs' vectors."""
+        return PairVectors(change(self.pairs, *self.ends), alone)
+
+    def _to_pool(self, offers: Offers) -> tuple[Tensor, Ints, Ints]:
+        """A table, the rows of it for one merge after another, and each merge's count of rows."""
+        ours, theirs, counts = offers.pairs()
+        rows = pair_rows(ours, theirs)
+        if np.ndim(starts := self._starts(offers)[1]):
+            rows += np.repeat(starts, offers.counts).repeat(counts)
+        return self.pairs, rows, counts
+
+    def _pooled_clusters(self, state: State) -> Sequence[tuple[Cluster, Cluster]]:
+        """Of each candidate, the mentions whose pairs are pooled."""
+        return state.candidates
+
+    def _in_columns(self, merges: Tensor, offers: Offers) -> Tensor:
+        offered = offers.action_mask[:, 1:]
+        if len(merges) < offered.size:
+            places = tensor_like(merges, np.flatnonzero(offered))
+            merges = merges.new_zeros(offered.size, merges.shape[1]).index_copy(0, places, merges)
+        return merges.view(*offered.shape, -1)
+
     def _starts(self, offers: Offers) -> tuple[Ints | int, Ints | int]:
         """Where each row's document begins, in `alone` and in `pairs`."""
         return 0, 0
 
     def _take(self, table: Tensor, rows: Ints) -> Tensor:
         return nn.functional.embedding(tensor_like(table, rows), table)
-
-
-class JoinedVectors(PairVectors):
-    """Several documents' vectors, end to end, for offers that are about all of them."""
-
-    starts: Ints  # [2, documents, 1]
-
-    @classmethod
-    def of(cls, parts: Sequence[PairVectors]) -> "JoinedVectors":
-        joined = cls(*(torch.cat(tables) for tables in zip(*parts, strict=True)))
-        sizes = np.array([(len(part.alone), len(part.pairs)) for part in parts])
-        joined.starts = (sizes.cumsum(0) - sizes).T[..., None]
-        return joined
-
-    def _starts(self, offers: Offers) -> tuple[Ints, Ints]:
-        mentions, pairs = self.starts[:, offers.documents]
-        return mentions, pairs
 
 
 def all_pairs(mentions: int) -> Ints:
@@ -141,11 +169,3 @@ def pair_rows(ones: Ints, others: Ints) -> Ints:
 def tensor_like(other: Tensor, array: np.ndarray) -> Tensor:
     """An array as a tensor on another's device. Torch cannot share one that is read-only."""
     return torch.from_numpy(array if array.flags.writeable else array.copy()).to(other.device)
-
-
-def check_mention_count(document: Document, mentions: Sequence[Span]) -> None:
-    if len(mentions) > MAX_MENTIONS:
-        raise InputError(
-            f"document {document.id!r} has {len(mentions)} mentions, and the pair network "
-            f"takes at most {MAX_MENTIONS}; split it into parts"
-        )

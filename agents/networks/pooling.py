@@ -1,5 +1,7 @@
 """Ways to pool the pair vectors r_m of two clusters into one vector."""
 
+from math import log
+
 import torch
 from torch import Tensor, nn
 
@@ -94,6 +96,32 @@ class LogSumExpPooling(Pooling):
     def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
         """Each entry is divided among the pairs in proportion to their terms of its sum."""
         return (vectors.softmax(0) * vectors.logsumexp(0)) @ u
+
+
+class SummingPooling(Pooling):
+    """The maximum and the mean, with the ranker's evidence summed over the pairs.
+
+    The maximum's score gives way to the log of the summed odds, so many fair links can outweigh
+    one good one. Two more entries hold the best score and the log of the number of pairs.
+    """
+
+    def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
+        return self.over(vectors, torch.arange(len(vectors), device=vectors.device), counts)
+
+    def over(self, table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
+        peaks, means = max_and_mean(table, rows, counts).chunk(2, dim=1)
+        best, merges = peaks[:, -1:], torch.repeat_interleave(counts, output_size=len(rows))
+        peak = best.detach()[:, 0]
+        odds = (table[:, -1].gather(0, rows) - peak.gather(0, merges)).clamp(min=-20).exp()
+        summed = (peak + torch.zeros_like(peak).scatter_add(0, merges, odds).log())[:, None]
+        return torch.cat([peaks[:, :-1], summed, means, best, counts[:, None].log()], dim=1)
+
+    def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
+        size, scores = vectors.shape[1], vectors[:, -1:]
+        of_max = torch.cat([u[: size - 1], u[-2:-1]])
+        parts = MaxMeanPooling().shares(vectors, torch.cat([of_max, u[size:-2]]))
+        by_count = u[-1] * log(len(vectors)) / len(vectors)
+        return parts + LogSumExpPooling().shares(scores, u[size - 1 : size]) + by_count
 
 
 class AttentionPooling(Pooling):

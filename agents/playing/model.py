@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard, runtime_checkable
 
 from clustercoref.agents.detectors.base import MentionDetector
@@ -85,7 +86,13 @@ def reads_syntax(policy: "Policy") -> bool:
     return not detector or detector.reads_syntax
 
 
+def in_language_of(policy: "Policy", document: Document) -> Document:
+    known = document.language or not policy._language
+    return document if known else replace(document, language=policy._language)
+
+
 def shown_to(policy: "Policy", document: Document) -> Document:
+    document = in_language_of(policy, document)
     return document if reads_syntax(policy) else document.without_syntax()
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from clustercoref.agents.encoders.uses import forget, one_use, recall
-from clustercoref.agents.playing.model import detector_of, shown_to
-from clustercoref.agents.playing.released import AnswersReleasedCalls, MergeShares
+from clustercoref.agents.playing.model import detector_of, in_language_of, shown_to
+from clustercoref.agents.playing.pieces import Piece
+from clustercoref.agents.playing.released import AnswersReleasedCalls, MergeShares, Policy
 from clustercoref.document import Document, Span, in_text_order
 from clustercoref.envs import Offers, State
 from clustercoref.envs.core.boards import AnyLinks, find_mentions
@@ -50,7 +51,8 @@ class BatchPolicy(AnswersReleasedCalls, Generic[Encoded]):
         """For the viewer's heat map: what each candidate's score is made of, if that is known.
 
         Per candidate (a, b): a [len(a), len(b)] array or tensor of what each pair of mentions
-        adds, and what features of the whole clusters add.
+        adds, and what features of the whole clusters add. Where only some mentions of a and b
+        count, a third entry names those.
         """
         return None
 
@@ -65,5 +67,10 @@ class BatchPolicy(AnswersReleasedCalls, Generic[Encoded]):
             return played
         forget(text)
         with one_use():
-            mentions = in_text_order({*gold.mentions, *find_mentions(gold, detector_of(self))})
+            mentions = gold.turn.mentions if isinstance(gold, Piece) else gold_and_found(self, gold)
             return mentions, self.encode(text, mentions)
+
+
+def gold_and_found(policy: Policy, gold: Document) -> tuple[Span, ...]:
+    found = find_mentions(in_language_of(policy, gold), detector_of(policy))
+    return in_text_order({*gold.mentions, *found})

@@ -9,7 +9,7 @@ from clustercoref.agents.playing.model import Mentions, evaluating
 from clustercoref.agents.playing.released import Policy
 from clustercoref.agents.playing.rollouts import Reading, read
 from clustercoref.agents.playing.runner import play_reading
-from clustercoref.agents.playing.scores import Scores
+from clustercoref.agents.playing.scores import Scores, as_array
 from clustercoref.document import Document
 from clustercoref.envs import Decision, Episode, Shares, State, Trajectory
 from clustercoref.envs.trajectories.trajectory import name_of
@@ -73,8 +73,8 @@ def _shares(reading: Reading, state: State) -> tuple[Shares, ...] | None:
     if parts is None:
         return None
     return tuple(
-        _weightiest(np.array(table.tolist(), dtype=np.float64), float(rest), *candidate)
-        for (table, rest), candidate in zip(parts, state.candidates, strict=True)
+        _weightiest(as_array(table), float(rest), *(some[0] if some else state.candidates[k]))
+        for k, (table, rest, *some) in zip(range(len(state.links)), parts, strict=True)
     )
 
 

@@ -13,7 +13,7 @@ from clustercoref.envs import Offers, State
 from clustercoref.envs.core.boards import AnyLinks, Board, Boards
 
 ActionScores = Any  # a list, an array or a tensor of numbers
-MergeShares = Sequence[tuple[Any, float]] | None
+MergeShares = Sequence[tuple[Any, ...]] | None
 
 
 class Policy(ABC):
@@ -25,6 +25,8 @@ class Policy(ABC):
     agenda: str = "left-to-right"
     max_candidates: int = 32
     links_per_mention: int = 8  # the budget of "best-first"
+    _language: str | None = None  # of documents that do not say theirs; a run sets it
+    trains_in_pieces: bool = False  # whether its loss can take a piece of a book
 
     def prepare(self, document: Document, mentions: tuple[Span, ...]) -> AnyLinks | None:
         """Called before each episode, with a document that has no clusters.

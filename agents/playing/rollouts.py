@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 
 from clustercoref.agents.encoders.uses import forget, keep, one_use
 from clustercoref.agents.playing.adapter import as_batch_policy
-from clustercoref.agents.playing.model import Mentions, detector_for, no_gradients, shown_to
+from clustercoref.agents.playing.model import (
+    Mentions,
+    detector_for,
+    in_language_of,
+    no_gradients,
+    shown_to,
+)
+from clustercoref.agents.playing.pieces import Piece
 from clustercoref.agents.playing.policy import BatchPolicy
 from clustercoref.agents.playing.released import Policy, kept
 from clustercoref.agents.playing.scores import Scores, checked_scores
@@ -23,10 +30,12 @@ from clustercoref.envs.core.agendas import Rules
 from clustercoref.envs.core.boards import Board, Boards, find_mentions
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.metrics import Metric
+from clustercoref.terminal import progress
 
 ChooseActions = Callable[[Offers, Scores], Ints]
 Watch = Callable[[Episodes], object]
 _counted: ContextVar[list[Ints] | None] = ContextVar("counted", default=None)
+_LONG = 5000  # mentions, from which play shows its progress
 
 
 class Reading(NamedTuple):
@@ -43,12 +52,15 @@ def read(policy: Policy, document: Document, mentions: Mentions = None) -> Readi
     """Find the mentions and encode them, in the caller's mode of gradients and dropout."""
     if isinstance(policy, Oracle):
         policy.see(document.clusters)
-    forget(document)
+    forget(document := in_language_of(policy, document))
+    turn = document.turn if isinstance(document, Piece) else None
     with one_use():
-        spans = find_mentions(document, detector_for(policy, mentions))
+        spans = turn.mentions if turn else find_mentions(document, detector_for(policy, mentions))
         player, document = as_batch_policy(policy), shown_to(policy, document)
         encoded = encode(player, document.without_clusters(), spans)
     board = Board.of(document, spans, player.links_of(encoded))
+    if turn:
+        board = board.resumed(turn.anaphors, turn.merged)
     if player is policy:
         board.memo[id(policy)] = kept(policy, board.document, spans, encoded)
     return Reading(policy, player, document, board, encoded)
@@ -102,6 +114,14 @@ class Rollouts:
         counts = [len(reading.board.mentions) for reading in self.readings]
         return np.repeat(counts, len(self.episodes) // len(counts))
 
+    def links_taken(self, game: int) -> list[tuple[int, int]]:
+        """The anaphor and the antecedent of each of a game's merges."""
+        return [
+            (int(offers.anaphors[game, action - 1]), int(offers.antecedents[game, action - 1]))
+            for offers, _, actions, _ in self.moves
+            if (action := actions[game])
+        ]
+
     def _stacked(self, rows: list[Any], kind: type) -> NDArray[Any]:
         return np.array(rows, kind).reshape(len(rows), len(self.episodes))
 
@@ -135,7 +155,10 @@ def roll_out(
         policy, player, *_ = readings[0]
         encoded = _joined(player, encodings)
         memory = first_memories(player, encodings, games)
+        turns = max(np.count_nonzero(np.diff(r.board.links.anaphors)) for r in readings)
+        shown = progress(range(turns), "merging", fewest=_LONG)
         while episodes.offers.counts.any():
+            next(shown, None)
             offers = episodes.offers if memory is None else replace(episodes.offers, memory=memory)
             scores = scores_of(policy, player, encoded, offers)
             if watch:
@@ -144,6 +167,9 @@ def roll_out(
             moves.append(Move(offers, scores, actions, episodes.step(actions)))
             memory = next_memories(player, encoded, offers, actions)
     played = Rollouts(readings, moves, episodes)
+    for number, reading in enumerate(readings):
+        if isinstance(reading.document, Piece):  # the next piece goes on from its first game
+            reading.document.turn.taken[:] = played.links_taken(number * games)
     if (counts := _counted.get()) is not None:
         counts.append(np.bincount(played.actions[played.live]))
     return played

@@ -1,11 +1,11 @@
 """A text with its clusters."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from clustercoref.agents.resolving.entities import Entities
+from clustercoref.agents.resolving.entities import Entity, main_entities
 from clustercoref.agents.resolving.rewriting import rewrite
-from clustercoref.document import Document, Span
+from clustercoref.document import Clusters, Document, Span
 from clustercoref.formats.text import Tokenised
 
 
@@ -20,6 +20,13 @@ class Mention(Span):
         return f"Mention({self.start}, {self.end}, {self.text!r})"
 
 
+class Merged(NamedTuple):
+    """The end of an episode, in tokens."""
+
+    clusters: Clusters
+    probabilities: dict[Span, float]  # of the merge that placed each mention
+
+
 @dataclass(frozen=True)
 class Prediction:
     text: str
@@ -28,20 +35,24 @@ class Prediction:
     _offsets: tuple[Span, ...] = field(repr=False)
 
     @classmethod
-    def of(cls, source: Tokenised, entities: Entities, singletons: bool) -> "Prediction":
+    def of(cls, source: Tokenised, entities: Merged, singletons: bool) -> "Prediction":
         def mention(tokens: Span) -> Mention:
             made = Mention(*source.characters(tokens))
             made.text, made.tokens = source.text[made.start : made.end], tokens
             made.probability = entities.probabilities.get(tokens)
             return made
 
-        found = [spans for spans in entities.clusters() if singletons or len(spans) > 1]
+        found = sorted(sorted(spans) for spans in entities.clusters if singletons or len(spans) > 1)
         clusters = tuple(tuple(map(mention, spans)) for spans in found)
         return cls(source.text, clusters, source.document.with_clusters(found), source.offsets)
 
     def rewritten(self) -> str:
         """The text with each third-person pronoun replaced by its entity's best name."""
         return rewrite(Tokenised(self.document, self.text, self._offsets))
+
+    def entities(self) -> list[Entity]:
+        """Each cluster with its names and its count of mentions, the most mentioned first."""
+        return main_entities(Tokenised(self.document, self.text, self._offsets))
 
     def as_dict(self) -> dict[str, Any]:
         return {

@@ -4,13 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import overload
 
+import numpy as np
+
 from clustercoref.agents.detectors.rules import RuleDetector
-from clustercoref.agents.playing.model import detector_of
+from clustercoref.agents.playing.model import detector_of, evaluating
 from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.resolving.passages import WHOLE, Watch, read_through
-from clustercoref.agents.resolving.prediction import Prediction
+from clustercoref.agents.playing.rollouts import Rollouts, read, roll_out
+from clustercoref.agents.resolving.prediction import Merged, Prediction
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import Detector
+from clustercoref.envs.core.episodes import spans_of
 from clustercoref.errors import InputError, warn
 from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, tokenise
 
@@ -79,7 +82,9 @@ class Resolver:
         parts = [Span(start, end) for start, end, _ in turns]
         if isinstance(text, str):
             cuts = {offset for span in spans + parts for offset in span}
-            source = tokenise(text, cuts=cuts, max_tokens=self.max_tokens)
+            source = tokenise(
+                text, cuts=cuts, max_tokens=self.max_tokens, language=self.policy._language
+            )
             spans, parts = ([source.tokens_in(*span) for span in of] for of in (spans, parts))
         else:
             source = Tokenised.of(text)
@@ -97,15 +102,34 @@ def resolve_tokenised(
     source: Tokenised,
     mentions: Sequence[Span] | None,
     singletons: bool,
-    watch: Watch = iter,
 ) -> Prediction:
     check_length(len(source.offsets), resolver.max_tokens)
-    found = resolver.detector if mentions is None else list(set(mentions))
-    entities = read_through(resolver.policy, as_read(source).without_clusters(), found, watch)
-    return Prediction.of(source, entities, singletons)
+    detector = resolver.detector if mentions is None else lambda _: mentions
+    with evaluating(resolver.policy):
+        played = roll_out([read(resolver.policy, as_read(source).without_clusters(), detector)])
+    clusters = spans_of(played.episodes.offers.states()[0])
+    return Prediction.of(source, Merged(clusters, _probabilities(played)), singletons)
+
+
+def _probabilities(played: Rollouts) -> dict[Span, float]:
+    """A merge places the first mention of the cluster that begins later."""
+    mentions = played.readings[0].board.mentions
+    merges = (move for move in played.moves if move.actions[0])
+    roots, found = list(range(len(mentions))), {}
+
+    def root_of(mention: int) -> int:
+        while roots[mention] != mention:
+            roots[mention] = mention = roots[roots[mention]]
+        return mention
+
+    for link, (_, [scores], [action], _) in zip(played.links_taken(0), merges, strict=True):
+        earlier, later = sorted(map(root_of, link), key=mentions.__getitem__)
+        roots[later] = earlier
+        found[mentions[later]] = float(1 / np.exp(scores - scores[action]).sum())
+    return found
 
 
 def as_read(source: Tokenised) -> Document:
-    """What the policy sees. A short corpus document is left exactly as evaluation has it."""
-    given = len(source.offsets) <= WHOLE and source == Tokenised.of(source.document)
+    """What the policy sees. A corpus's document is left exactly as evaluation has it."""
+    given = source == Tokenised.of(source.document)
     return source.document if given else source.with_paired_quotes()

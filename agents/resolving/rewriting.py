@@ -1,86 +1,83 @@
-"""Replacing English pronouns by the names of their entities."""
+"""Replacing English pronouns by the names of their entities, where that is sure to read right."""
 
-from collections import Counter
+from itertools import accumulate
 
+from clustercoref.agents.resolving.naming import Name, Names
+from clustercoref.agents.resolving.pronouns import Pronouns, Use
 from clustercoref.document import Document, Span
 from clustercoref.formats.text import Tokenised
 from clustercoref.traits import words
-from clustercoref.traits.heads import head_word
+from clustercoref.traits.languages import check_english
 
-_PLAIN = frozenset(["he", "him", "she", "her", "it", "they", "them"])
-_POSSESSIVE = frozenset(["his", "hers", "its", "their", "theirs"])
-_LONGEST_NAME = 6  # tokens; a longer phrase is cut after its head
+_CHANGES_OF_VOICE = frozenset([*"\"“”'‘’«»:", "``", "''"])
 
 
 def rewrite(source: Tokenised) -> str:
-    document = source.document
-    names = {
-        span.start: name
-        for cluster in document.clusters
-        if (name := _best_name(document, cluster))
-        for span in cluster
-        if span.end - span.start == 1 and _is_replaced(document.tokens, span.start)
-    }
-    phrase_starts = {span.start for span in document.mentions if span.end - span.start > 1}
+    check_english(source.document, "rewriting")
+    tokens, replaced = source.document.tokens, _replacements(source)
 
-    def wording(pronoun: int, in_name: bool) -> str:
-        name = names[pronoun]
-        if in_name and any(i in names for i in range(*name)):  # names could nest for ever
-            return document.tokens[pronoun]
-        text = " ".join(spliced(source.characters(name), name, in_name=True).split())
-        first = document.tokens[name.start].lower()
-        if first in words.DEFINITE | words.INDEFINITE | words.POSSESSIVES:
+    def is_simple(pronoun: int) -> bool:
+        """Only such a pronoun is replaced inside a name, or names could nest for ever."""
+        return not any(i in replaced for i in range(*replaced[pronoun][0].span))
+
+    def wording(pronoun: int) -> str:
+        """As in the middle of a sentence."""
+        name, use = replaced[pronoun]
+        inner = {i: wording(i) for i in range(*name.span) if i in replaced and is_simple(i)}
+        text = " ".join(_spliced(source, source.characters(name.span), inner).split())
+        if name.lower_first and name.span.start not in inner:
             text = text[0].lower() + text[1:]
-        if document.tokens[pronoun][0].isupper():
-            text = text[0].upper() + text[1:]
-        if _is_possessive(document.tokens, pronoun, pronoun in phrase_starts):
-            plural = document.tokens[pronoun].lower().startswith("the") and text.endswith("s")
-            text += "'" if plural else "'s"
+        if use is Use.POSSESSIVE:
+            has_plural_s = name.plural and text.endswith("s")
+            text += "'" if has_plural_s else "'s"
         return text
 
-    def spliced(characters: Span, tokens: Span, in_name: bool) -> str:
-        parts, done = [], characters.start
-        for pronoun in filter(names.__contains__, range(*tokens)):
-            parts += [source.text[done : source.offsets[pronoun].start], wording(pronoun, in_name)]
-            done = source.offsets[pronoun].end
-        return "".join([*parts, source.text[done : characters.end]])
-
-    return spliced(Span(0, len(source.text)), Span(0, len(document.tokens)), in_name=False)
+    wordings = {
+        i: _capitalised(wording(i)) if tokens[i][0].isupper() else wording(i) for i in replaced
+    }
+    return _spliced(source, Span(0, len(source.text)), wordings)
 
 
-def _is_replaced(tokens: tuple[str, ...], i: int) -> bool:
-    """Not "they're", which no name can stand in."""
-    contracted = "".join(tokens[i + 1 : i + 2]).lower() in ("'re", "’re", "'ve", "’ve")
-    return words.fold(tokens[i]) in _PLAIN | _POSSESSIVE and not contracted
+def _replacements(source: Tokenised) -> dict[int, tuple[Name, Use]]:
+    document, names, pronouns = source.document, Names(source), Pronouns(source)
+    voices = _voices(document)
+    return {
+        i: (name, use)
+        for cluster in document.clusters
+        if (name := names.best(cluster))
+        for i, use in pronouns.uses(cluster).items()
+        if _fits(name, document.tokens[i], use)
+        and (voices[i] == voices[name.span.start] or not _depends_on_speaker(document, name))
+    }
 
 
-def _is_possessive(tokens: tuple[str, ...], i: int, starts_phrase: bool) -> bool:
-    if tokens[i].lower() != "her":
-        return tokens[i].lower() in _POSSESSIVE
-    after = "".join(tokens[i + 1 : i + 2])
-    return words.may_begin_noun(after) or (starts_phrase and after not in ("and", "or", ","))
+def _fits(name: Name, pronoun: str, use: Use) -> bool:
+    if name.capital_in_doubt and pronoun not in ("It", "Its"):
+        return False
+    if use is Use.POSSESSIVE:
+        return name.ends_in_head
+    return name.plural or pronoun.lower() != "they"  # its verb would no longer agree
 
 
-def _best_name(document: Document, cluster: tuple[Span, ...]) -> Span | None:
-    """A proper name before a description, then the commonest wording, then the first."""
-    phrases = [
-        _trimmed(document, span, cluster)
-        for span in cluster
-        if words.fold(document.text(span)) not in words.PRONOUNS.keys() | words.DEFINITE
-    ]
-    counts = Counter(map(document.text, phrases))
-
-    def rank(span: Span) -> tuple[bool, int]:
-        return document.tokens[span.end - 1][:1].isupper(), counts[document.text(span)]
-
-    return max(phrases, key=rank, default=None)
+def _voices(document: Document) -> list[tuple[int, str | None]]:
+    """Equal for two tokens that are sure to have one speaker."""
+    stretches = accumulate(int(token in _CHANGES_OF_VOICE) for token in document.tokens)
+    return list(zip(stretches, document.speakers or [None] * len(document.tokens), strict=True))
 
 
-def _trimmed(document: Document, span: Span, cluster: tuple[Span, ...]) -> Span:
-    start, end = span
-    holds_itself = end - start > 1 and any(Span(i, i + 1) in cluster for i in range(start, end))
-    if end - start > _LONGEST_NAME or holds_itself or "," in document.tokens[start:end]:
-        return Span(start, head_word(document, span) + 1)
-    return Span(
-        start, end - (end - start > 1 and document.tokens[end - 1] in words.POSSESSIVE_ENDINGS)
-    )
+def _depends_on_speaker(document: Document, name: Name) -> bool:
+    found = (words.PRONOUNS.get(words.fold(document.tokens[i])) for i in range(*name.span))
+    return any(pronoun and pronoun.person < 3 for pronoun in found)
+
+
+def _capitalised(text: str) -> str:
+    """Not "eBay", whose capitals are its own."""
+    return text[0].upper() + text[1:] if text.split()[0].islower() else text
+
+
+def _spliced(source: Tokenised, characters: Span, wordings: dict[int, str]) -> str:
+    parts, done = [], characters.start
+    for i, wording in sorted(wordings.items()):
+        parts += [source.text[done : source.offsets[i].start], wording]
+        done = source.offsets[i].end
+    return "".join([*parts, source.text[done : characters.end]])

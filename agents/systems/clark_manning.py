@@ -7,11 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.networks.linked_vectors import LinkedVectors
 from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
 from clustercoref.agents.playing.model import evaluating, reads_syntax
-from clustercoref.agents.playing.released import as_offers, encoding_on, encoding_on_all
+from clustercoref.agents.playing.released import (
+    MergeShares,
+    as_offers,
+    encoding_on,
+    encoding_on_all,
+)
 from clustercoref.agents.systems.mention_ranker import MentionRanker
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Offers, State, batched
 from clustercoref.envs.core.agendas import Rules
@@ -23,7 +29,7 @@ _CLUSTER_GAIN = 4
 
 
 class ClarkManning(MentionRanker):
-    """Scores a merge as u^T r_c, where r_c pools r_m over all pairs across the two clusters.
+    """Scores a merge as u^T r_c, where r_c pools r_m over the pairs across the two clusters.
 
     Pass scores the anaphor's "no antecedent" vector. The ranker inside it is trained by `loss`,
     and orders and prunes the candidates. With max pooling the agent starts as exactly that ranker.
@@ -71,19 +77,21 @@ class ClarkManning(MentionRanker):
         pooled = encoded.pooled(offers, self.pooling)
         if self.from_clusters is None:
             return pooled
-        hidden = self.from_clusters(self.pairs.tensor(offers.cluster_features))
+        hidden = self.from_clusters(self.pairs.tensor(encoded.cluster_features(offers)))
         return torch.cat([pooled, _CLUSTER_GAIN * hidden.relu()], dim=2)
 
-    def shares(self, encoded: PairVectors, state: State) -> list[tuple[Tensor, float]] | None:
-        vectors, counts = encoded.across(state.candidates)
+    def shares(self, encoded: PairVectors, state: State) -> MergeShares:
+        clusters = encoded._pooled_clusters(state)
+        vectors, counts = encoded.across(clusters)
         u, pooled = self.u.detach(), self._pooled_size
         of_clusters = self._r_c(encoded, state.offers)[0, :, pooled:] @ u[pooled:]
         groups, found = vectors.split(counts.tolist()), []
-        for (one, _), group, rest in zip(state.candidates, groups, of_clusters, strict=False):
+        for mentions, group, rest in zip(clusters, groups, of_clusters, strict=False):
             shares = self.pooling.shares(group, u[:pooled])
             if shares is None:
                 return None
-            found.append((shares.view(len(one), -1).cpu(), rest.item()))
+            some = [mentions] if isinstance(encoded, LinkedVectors) else []
+            found.append((shares.view(len(mentions[0]), -1).cpu(), rest.item(), *some))
         return found
 
     @batched

@@ -13,8 +13,9 @@ from clustercoref.agents.detectors.learned import spans_up_to
 from clustercoref.agents.encoders.recurrent import LstmEncoder
 from clustercoref.agents.encoders.uses import once
 from clustercoref.agents.networks.genres import GenreVector
+from clustercoref.agents.networks.layouts import Layout
 from clustercoref.agents.networks.pair_scorer import PairScorer
-from clustercoref.agents.networks.pair_vectors import PairVectors, check_mention_count
+from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.playing.model import detector_of
 from clustercoref.agents.playing.released import Policy
 from clustercoref.agents.systems.ranking import Ranker, ranking_loss
@@ -54,6 +55,8 @@ class EndToEnd(Ranker):
         max_candidates: The most merges that a step offers.
         pass_bias: Added to pass's score outside training.
     """
+
+    trains_in_pieces = False  # its pruning ranks the spans of the whole text
 
     def __init__(
         self,
@@ -102,7 +105,7 @@ class EndToEnd(Ranker):
         right = scores.new_tensor([span in gold for span in map(tuple, spans.tolist())])
         missed = nn.functional.binary_cross_entropy_with_logits(scores, right, reduction="sum")
         vectors = self._score_pairs(document, tokens, mentions)
-        ranking = ranking_loss(vectors.antecedent_scores(), document, mentions)
+        ranking = ranking_loss(vectors, document, mentions)
         return ranking + self.mention_weight * missed / max(len(gold), 1)
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
@@ -161,7 +164,6 @@ class EndToEnd(Ranker):
     def _score_pairs(
         self, document: Document, tokens: _Tokens, mentions: Sequence[Span]
     ) -> PairVectors:
-        check_mention_count(document, mentions)
         vectors = self._span_vectors(tokens, np.array(mentions))
         names = document.speakers or [""] * len(document.tokens)
         speakers = np.unique([names[span.start] for span in mentions], return_inverse=True)[1]
@@ -169,8 +171,10 @@ class EndToEnd(Ranker):
         def features(i: Ints, j: Ints) -> Flags:
             return np.column_stack([(i - j)[:, None] >= _DISTANCES, speakers[i] == speakers[j]])
 
-        pairs = self.antecedent_score(self.dropout(vectors) + self.genre(document), features)
-        scored = PairVectors(pairs, pairs.new_zeros(len(mentions), 1))
+        layers = self.antecedent_score(self.dropout(vectors) + self.genre(document), features)
+        scored = Layout.of(document, tuple(mentions)).vectors(
+            layers, vectors.new_zeros(len(vectors), 1)
+        )
         return scored.with_mention_scores(self.mention_score(vectors)[:, 0] + _PRIOR)
 
 

@@ -10,8 +10,9 @@ from torch import nn
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.hashed import HashedEncoder
 from clustercoref.agents.networks.genres import GenreVector
+from clustercoref.agents.networks.layouts import Layout
 from clustercoref.agents.networks.pair_scorer import PairScorer
-from clustercoref.agents.networks.pair_vectors import PairVectors, check_mention_count
+from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.systems.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.errors import check_range
@@ -64,7 +65,6 @@ class FeedForwardRanker(Ranker):
         )
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
-        check_mention_count(document, mentions)
         if not mentions:
             return PairVectors(*self.word.weight.new_zeros(2, 0, 1))
         t, device = mention_traits(document, mentions), self.word.weight.device
@@ -75,4 +75,5 @@ class FeedForwardRanker(Ranker):
         surface = torch.as_tensor(mention_features(t), device=device).float()
         hidden = self.mention(torch.cat([words, surface], dim=1)) + self.genre(document)
         vectors = self.dropout(hidden.relu())  # [mentions, size]
-        return PairVectors(self.pair(vectors, partial(pair_features, t)), self.alone(vectors))
+        layers = self.pair(vectors, partial(pair_features, t))
+        return Layout.of(document, mentions, self.encoder).vectors(layers, self.alone(vectors))

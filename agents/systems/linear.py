@@ -8,7 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.pair_vectors import PairVectors, check_mention_count
+from clustercoref.agents.networks.blocks import Layers
+from clustercoref.agents.networks.layouts import Layout
+from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.systems.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.errors import check_range
@@ -47,17 +49,11 @@ class LinearRanker(Ranker):
         self.of_words = nn.Parameter(torch.zeros(buckets))
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
-        check_mention_count(document, mentions)
         t, roles = mention_traits(document, mentions), grammatical_roles(document, mentions)
-        i, j = np.tril_indices(len(mentions), -1)
         types = np.where(t.kind == NAME, _TYPES - 1, t.family)
         # Person, number and gender, and grammatical role.
         own = self._tensor(np.hstack([mention_features(t), roles.role[:, None] == ROLES])).float()
-        # Recency, agreement, string match and speakers; then binding and parallelism.
-        flags = np.hstack([pair_features(t, i, j), _syntax_features(document, t, roles, i, j)])
-        by_type = self._tensor(flags).float() @ self.of_pair
-        pairs = self._sum(by_type, 1 + types[i], 1 + _TYPES + types[j])
-        pairs = pairs + self._sum((own @ self.of_antecedent)[self._tensor(j)], 1 + types[i])
+        as_antecedent = own @ self.of_antecedent
         alone = self._sum(own @ self.of_anaphor, 1 + types)
 
         def hashes(name: str, offsets: Ints) -> Ints:
@@ -68,9 +64,24 @@ class LinearRanker(Ranker):
         head = np.where(t.family > 0, t.family, hashes("head", t.head))
         places = {"first": t.start, "head": t.head, "before": t.start - 1, "after": t.end}
         around = np.stack([hashes(name, offsets) for name, offsets in places.items()], axis=1)
-        pairs = pairs + self._lexical(np.stack([head[i] * _PRIME + head[j]], axis=1))
-        pairs = pairs + self._lexical(around + 1)[self._tensor(j)]
-        return PairVectors(pairs[:, None], (alone + self._lexical(around))[:, None])
+        by_context = self._lexical(around + 1)
+        reflexive = np.array([document.tokens[k].lower() in words.REFLEXIVES for k in t.head], bool)
+
+        def layers(i: Ints, j: Ints) -> Tensor:
+            # Recency, agreement, string match and speakers; then binding and parallelism.
+            flags = np.hstack([pair_features(t, i, j), _syntax_features(t, roles, reflexive, i, j)])
+            by_type = self._tensor(flags).float() @ self.of_pair
+            pairs = self._sum(by_type, 1 + types[i], 1 + _TYPES + types[j])
+            pairs = pairs + self._sum(as_antecedent[self._tensor(j)], 1 + types[i])
+            pairs = (
+                pairs
+                + self._lexical((head[i] * _PRIME + head[j])[:, None])
+                + by_context[self._tensor(j)]
+            )
+            return pairs[:, None]
+
+        alone = (alone + self._lexical(around))[:, None]
+        return Layout.of(document, mentions).vectors(layers, alone, _in_large_blocks)
 
     def _sum(self, scores: Tensor, *columns: Ints) -> Tensor:
         """Of each row, its first entry and those in its own columns."""
@@ -83,8 +94,12 @@ class LinearRanker(Ranker):
         return torch.as_tensor(array, device=self.of_words.device)
 
 
-def _syntax_features(document: Document, t: MentionTraits, roles: Roles, i: Ints, j: Ints) -> Flags:
-    reflexive = np.array([document.tokens[k].lower() in words.REFLEXIVES for k in t.head], np.bool_)
+def _in_large_blocks(layers: Layers, ends: Ints) -> Tensor:
+    """Each block costs a gradient as large as the table of words."""
+    return torch.cat([layers(*part) for part in np.array_split(ends, 1 + ends.size // 2**18, 1)])
+
+
+def _syntax_features(t: MentionTraits, roles: Roles, reflexive: Flags, i: Ints, j: Ints) -> Flags:
     same_clause = (roles.clause[i] == roles.clause[j]) & (roles.clause[i] >= 0)
     apart = t.sentence[i] - t.sentence[j]
     parallel = roles.role[i] == roles.role[j]

@@ -8,10 +8,10 @@ import torch
 from scipy.cluster.hierarchy import DisjointSet
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.pair_vectors import PairVectors, all_pairs
+from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.playing.rollouts import read
-from clustercoref.agents.systems.ranking import Ranker, right_antecedents
+from clustercoref.agents.systems.ranking import Ranker, entities_of
 from clustercoref.document import Document, Span
 from clustercoref.envs import Links
 from clustercoref.errors import check_range
@@ -59,15 +59,16 @@ class MentionPair(Ranker):
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         """The threshold stands where a ranker has its "no antecedent" score."""
-        logits = self.pairs(document, mentions).pairs[:, -1:]
-        return PairVectors(logits, self.logit.expand(len(mentions), 1))
+        vectors: PairVectors = self.pairs(document, mentions)
+        return vectors._changed(
+            lambda pairs, *_: pairs[:, -1:], self.logit.expand(len(mentions), 1)
+        )
 
     def loss(self, document: Document) -> Tensor:
-        """Cross-entropy over all pairs."""
+        """Cross-entropy over the pairs."""
         mentions, vectors = self.encoded_for_loss(document)
-        logits = vectors.pairs[:, 0]
-        i, j = torch.tril_indices(len(mentions), len(mentions), -1)
-        corefer = right_antecedents(document, mentions)[i, 1 + j].to(logits)
+        logits, (ours, theirs) = vectors.pairs[:, 0], entities_of(document, mentions)[vectors.ends]
+        corefer = logits.new_tensor(ours == theirs)
         return nn.functional.binary_cross_entropy_with_logits(logits, corefer)
 
     def tune(self, dev: Sequence[Document], singletons: str) -> None:
@@ -80,7 +81,7 @@ class MentionPair(Ranker):
     def _counts(self, gold: Document, singletons: str) -> list[Counts]:
         *_, board, vectors = read(self, gold)
         mentions, logits = board.mentions, vectors.pairs[:, 0].detach().cpu().numpy()
-        ends = all_pairs(len(mentions)).T
+        ends = vectors.ends.T
         closure, counts, above = DisjointSet(mentions), [], np.inf
         for logit in _LOGITS:
             for i, j in ends[(logit < logits) & (logits <= above)].tolist():

@@ -27,5 +27,8 @@ class MentionRanker(Ranker, ReadsMentionScores):
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         vectors: PairVectors = self.pairs(document, mentions)
         if isinstance(detector := detector_of(self), LearnedDetector) and detector.joint:
-            return vectors.with_mention_scores(detector.log_probabilities(document, mentions))
+            used = self.pairs._layout(document, mentions).used
+            known = detector.log_probabilities(document, tuple(mentions[i] for i in used))
+            scores = self.pairs._spread(known[:, None], used, len(mentions))[:, 0]
+            return vectors.with_mention_scores(scores)
         return vectors

@@ -4,19 +4,24 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.pair_vectors import JoinedVectors, PairVectors
+from clustercoref.agents.networks.joined_vectors import joined
+from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.playing.policy import BatchPolicy
 from clustercoref.agents.playing.released import last_prepared
 from clustercoref.document import Document, Span
 from clustercoref.envs import Links, Offers
 from clustercoref.errors import check_range
+from clustercoref.traits.mentions import Ints
 
 
 class Ranker(BatchPolicy[PairVectors], nn.Module):
-    """What the rankers share. Each has its own way to encode all pairs of mentions."""
+    """What the rankers share. Each has its own way to encode pairs of mentions."""
+
+    trains_in_pieces = True
 
     def __init__(self, max_candidates: int, pass_bias: float) -> None:
         super().__init__()
@@ -30,14 +35,14 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
         return encoded.links()
 
     def join(self, encodings: Sequence[PairVectors]) -> PairVectors:
-        return JoinedVectors.of(encodings)
+        return joined(encodings)
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
         return self._with_pass(encoded._own(offers)[:, -1], encoded.linked(offers)[..., -1])
 
     def loss(self, document: Document) -> Tensor:
         mentions, vectors = self.encoded_for_loss(document)
-        return ranking_loss(vectors.antecedent_scores(), document, mentions)
+        return ranking_loss(vectors, document, mentions)
 
     def _with_pass(self, passes: Tensor, merges: Tensor) -> Tensor:
         biased = passes if self.training else passes + self.pass_bias
@@ -50,21 +55,26 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
         return super().__getattr__(name)
 
 
-def right_antecedents(gold: Document, mentions: Sequence[Span]) -> Tensor:
-    """[mentions, 1 + mentions], like the antecedent scores. A spurious mention has none."""
+def entities_of(gold: Document, mentions: Sequence[Span]) -> Ints:
+    """A number for each mention's entity. A spurious mention has its own."""
     entity_of = {span: i for i, cluster in enumerate(gold.clusters) for span in cluster}
-    entities = torch.tensor([entity_of.get(span, -1 - i) for i, span in enumerate(mentions)])
-    right = (entities[:, None] == entities).tril(-1)
-    return torch.cat([~right.any(dim=1, keepdim=True), right], dim=1)
+    return np.array([entity_of.get(span, ~i) for i, span in enumerate(mentions)], np.int64)
 
 
-def ranking_loss(scores: Tensor, gold: Document, mentions: Sequence[Span] | None = None) -> Tensor:
+def ranking_loss(
+    scores: Tensor | PairVectors, gold: Document, mentions: Sequence[Span] | None = None
+) -> Tensor:
     """The negative marginal log-likelihood of the right antecedents (Durrett and Klein 2013).
 
-    The scores are those of `mentions`, by default the gold ones.
+    `scores` is a table like `antecedent_scores()`, or the vectors themselves, which also serve in a
+    long text. They are those of `mentions`, by default the gold ones.
     """
-    wrong = ~right_antecedents(gold, gold.mentions if mentions is None else mentions).to(
-        scores.device
-    )
+    entities = entities_of(gold, gold.mentions if mentions is None else mentions)
+    if isinstance(scores, PairVectors):
+        anaphors, antecedents, scores = scores._candidates()
+        right = (entities[anaphors, None] == entities[antecedents]) & (antecedents >= 0)
+    else:
+        right = np.tril(entities[:, None] == entities, -1)
+    wrong = tensor_like(scores, np.column_stack([right.any(axis=1), ~right]))
     losses = scores.logsumexp(1) - scores.masked_fill(wrong, -torch.inf).logsumexp(1)
     return losses.sum() / max(len(losses), 1)

@@ -21,6 +21,7 @@ class Corpus(NamedTuple):
     read_split: Callable[[str, int], list[Document]]
     folds: int
     singletons: str  # the setting under which the field reports this corpus
+    language: str | None = None
 
 
 def _read_sample(split: str, fold: int) -> list[Document]:
@@ -31,8 +32,8 @@ CORPORA = {
     "sample": Corpus(_read_sample, folds=1, singletons="keep"),
     "litbank": Corpus(litbank.read_split, folds=10, singletons="keep"),
     "ontogum": Corpus(ontogum.read_split, folds=1, singletons="drop"),
-    "openboek": Corpus(books.OPENBOEK.read_split, folds=1, singletons="keep"),
-    "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, folds=1, singletons="keep"),
+    "openboek": Corpus(books.OPENBOEK.read_split, 1, "keep", books.OPENBOEK.language),
+    "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, 1, "keep", books.FRENCH_LITBANK.language),
     "gap": Corpus(lambda split, _: [q.document for q in challenges.gap(split)], 1, "keep"),
     "winobias": Corpus(lambda split, _: challenges.winobias(split), 1, "drop"),
     "wsc273": Corpus(lambda split, _: [q.document for q in challenges.wsc273(split)], 1, "keep"),

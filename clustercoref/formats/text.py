@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import accumulate, islice, pairwise
@@ -49,7 +49,7 @@ class Tokenised(NamedTuple):
     def with_paired_quotes(self) -> Document:
         """The document with each straight quotation mark as an opening or a closing one.
 
-        The spaces beside a mark say which it is. Counting marks would go wrong in a passage that
+        The spaces beside a mark say which it is. Counting marks would go wrong in an excerpt that
         starts inside a quotation, and in a speech of several paragraphs.
         """
         tokens, inside = list(self.document.tokens), False
@@ -85,35 +85,49 @@ def check_length(tokens: int, max_tokens: int) -> None:
         )
 
 
+def check_lengths(documents: Iterable[Document]) -> None:
+    for document in documents:
+        if len(document.tokens) > MAX_TOKENS:
+            raise InputError(
+                f"document {document.id!r} has {len(document.tokens):,} tokens, and the limit is "
+                f"{MAX_TOKENS:,}; split it into parts"
+            )
+
+
 def tokenise(
-    text: str, name: str = "text", cuts: Collection[int] = (), max_tokens: int = MAX_TOKENS
+    text: str,
+    name: str = "text",
+    cuts: Collection[int] = (),
+    max_tokens: int = MAX_TOKENS,
+    language: str | None = None,
 ) -> Tokenised:
-    """By spaCy's English rules. A token also ends at each of the `cuts`."""
+    """By spaCy's rules for the language, or for English. A token also ends at the `cuts`."""
     check_length(len(text) // _CHARACTERS_PER_TOKEN, max_tokens)
     check_length(sum(1 for _ in islice(_RUN.finditer(text), max_tokens + 1)), max_tokens)
     tokens, offsets = [], []
-    for span in _token_offsets(text, frozenset(cuts)):
+    for span in _token_offsets(text, frozenset(cuts), language):
         if token := plain(text[span.start : span.end]):
             tokens.append(token)
             offsets.append(span)
             check_length(len(tokens), max_tokens)
     starts = [*sentence_starts(text, tokens, offsets), len(tokens)]
     sentences = tuple(Span(*ends) for ends in pairwise(starts))
-    return Tokenised(Document(plain(name), tuple(tokens), sentences), text, tuple(offsets))
+    document = Document(plain(name), tuple(tokens), sentences, language=language)
+    return Tokenised(document, text, tuple(offsets))
 
 
-def _token_offsets(text: str, cuts: frozenset[int]) -> Iterator[Span]:
+def _token_offsets(text: str, cuts: frozenset[int], language: str | None) -> Iterator[Span]:
     for run in _RUN.finditer(text):
-        ends = {run.start() + end for end in _token_ends(run[0])}
+        ends = {run.start() + end for end in _token_ends(run[0], language)}
         ends |= cuts.intersection(range(run.start() + 1, run.end()))
         yield from (Span(*pair) for pair in pairwise([run.start(), *sorted(ends)]))
 
 
 @lru_cache(maxsize=100_000)
-def _token_ends(run: str) -> tuple[int, ...]:
+def _token_ends(run: str, language: str | None) -> tuple[int, ...]:
     """An accent or an invisible character stays with the one before it."""
     shown = [i for i, c in enumerate(run) if unicodedata.category(c) not in ("Cf", "Cs", "Mn")]
-    tokens = _tokeniser()("".join(run[i] for i in shown))
+    tokens = _tokeniser(language)("".join(run[i] for i in shown))
     ends = {shown[token.idx] for token in tokens[1:]}
     ends -= {marks.start() + 1 for marks in re.finditer("``", run)}
     ends.update(edge for token in _CHINESE_TOKEN.finditer(run) for edge in token.span())
@@ -121,10 +135,16 @@ def _token_ends(run: str) -> tuple[int, ...]:
 
 
 @cache
-def _tokeniser() -> Any:
-    from spacy.lang.en import English  # slow to import
+def _tokeniser(language: str | None) -> Any:
+    import spacy  # slow to import
 
-    return English().tokenizer
+    try:
+        return spacy.blank("en" if language in (None, "zh") else str(language)).tokenizer
+    except ImportError as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"cannot cut {language} text into tokens; pass a Document: {cause}"
+        ) from None
 
 
 def plain(token: str) -> str:

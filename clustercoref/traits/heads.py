@@ -8,12 +8,12 @@ from operator import itemgetter
 from clustercoref.document import Document, Span
 from clustercoref.traits import words
 from clustercoref.traits.chinese import is_chinese
+from clustercoref.traits.languages import Lexicon, lexicon_of
 
 _NOUN_TAG = re.compile(
     r"NN|NR|NT|PN|PRP|N\[|N$|VNW|SPEC|NOUN|PROPN|PRON"
 )  # English, Chinese, Dutch
 _NOUN_PHRASE = re.compile(r"NP|NML|NX|WHNP|MWU")
-_ENDINGS = words.POSSESSIVE_ENDINGS | words.CHINESE_ENDINGS
 
 
 def head_word(document: Document, mention: Span) -> int:
@@ -30,7 +30,10 @@ def head_word(document: Document, mention: Span) -> int:
             i for i in range(head, mention.end) if dependency_link(document, i) == (head, "flat")
         )
         return max(rest, default=head)
-    return _head_by_rule(document.tokens, mention)
+    lexicon = lexicon_of(document)
+    if lexicon.before_head is None:
+        return _last_noun(document.tokens, mention, lexicon)
+    return _first_noun(document.tokens, mention, lexicon.before_head)
 
 
 def syntactic_head(document: Document, mention: Span) -> int:
@@ -90,13 +93,26 @@ def phrases_within(parses: Sequence[str], mention: Span) -> list[tuple[Span, str
     return phrases
 
 
-def _head_by_rule(tokens: Sequence[str], mention: Span) -> int:
+def _last_noun(tokens: Sequence[str], mention: Span, lexicon: Lexicon) -> int:
     """The last word before a preposition, relative pronoun or comma."""
     head = mention.start
     for i in range(mention.start + 1, mention.end):
         word = tokens[i].lower()
-        if word in words.AFTER_HEAD and tokens[head].lower() not in words.DEFINITE:
+        if word in lexicon.after_head and tokens[head].lower() not in lexicon.definite:
             break
-        if word not in _ENDINGS and any(map(str.isalnum, word)):
+        is_ending = word in lexicon.possessive_endings or word in words.CHINESE_ENDINGS
+        if not is_ending and any(map(str.isalnum, word)):
             head = i
+    return head
+
+
+def _first_noun(tokens: Sequence[str], mention: Span, before_head: frozenset[str]) -> int:
+    """Where adjectives follow their noun. A name that comes straight after it takes its place."""
+    content = (i for i in range(*mention) if tokens[i][:1].isalnum())
+    head = next((i for i in content if tokens[i].lower() not in before_head), mention.end - 1)
+    for i in range(head + 1, mention.end):
+        if tokens[i][:1].isupper():
+            head = i
+        elif not (tokens[head][:1].isupper() and tokens[i].lower() in before_head | {"-"}):
+            break
     return head

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from clustercoref.document import Document, Span
 from clustercoref.traits import words
 from clustercoref.traits.heads import head_word
+from clustercoref.traits.languages import Lexicon, lexicon_of
 from clustercoref.traits.quotes import find_quotes, find_speakers
 
 Ints = NDArray[np.int64]
@@ -20,13 +21,15 @@ class MentionTraits:
     """Arrays with an entry per mention. Equal ids mean equal strings, and -1 means none."""
 
     def __init__(self, document: Document, mentions: Sequence[Span]) -> None:
-        tokens = document.tokens
+        tokens, lexicon = document.tokens, lexicon_of(document)
         heads = [head_word(document, mention) for mention in mentions]
         lowered = [tuple(map(words.fold, tokens[start:end])) for start, end in mentions]
         # A mention's core ends at its head: "the old king" of "the old king of Spain".
         cores = [tokens[m.start : head + 1] for m, head in zip(mentions, heads, strict=True)]
-        pronouns = [words.PRONOUNS.get(text[0]) if len(text) == 1 else None for text in lowered]
-        grammar = [p or _noun_grammar(core) for p, core in zip(pronouns, cores, strict=True)]
+        pronouns = [lexicon.pronouns.get(text[0]) if len(text) == 1 else None for text in lowered]
+        grammar = [
+            p or _noun_grammar(core, lexicon) for p, core in zip(pronouns, cores, strict=True)
+        ]
 
         self.start = _ints(mention.start for mention in mentions)
         self.end = _ints(mention.end for mention in mentions)
@@ -39,7 +42,7 @@ class MentionTraits:
             _ints(traits[i] for traits in grammar) for i in range(4)
         )
         self.names = [
-            frozenset() if p else _name_words(core) or _tagged_name(document, head)
+            frozenset() if p else _name_words(core, lexicon) or _tagged_name(document, head)
             for p, core, head in zip(pronouns, cores, heads, strict=True)
         ]
         self.kind = np.where(
@@ -49,8 +52,8 @@ class MentionTraits:
             next((word for word in core if word in names), None)
             for core, names in zip(cores, self.names, strict=True)
         )
-        self.definite = _ints(text[0] in words.DEFINITE for text in lowered)
-        self.indefinite = _ints(text[0] in words.INDEFINITE for text in lowered)
+        self.definite = _ints(text[0] in lexicon.definite for text in lowered)
+        self.indefinite = _ints(text[0] in lexicon.indefinite for text in lowered)
         speakers = document.speakers
         self.speaker_id = _ids((speakers and speakers[m.start]) or None for m in mentions)
 
@@ -72,30 +75,29 @@ def mention_traits(document: Document, mentions: tuple[Span, ...]) -> MentionTra
     return MentionTraits(document, mentions)
 
 
-def _noun_grammar(core: Sequence[str]) -> words.Pronoun:
-    head = core[-1].lower()
-    is_name = core[-1][:1].isupper()
-    clues = {head, *(word.lower() for word in _after_possessor(core))} if is_name else {head}
-    male, female = bool(clues & words.MALE_WORDS), bool(clues & words.FEMALE_WORDS)
+def _noun_grammar(core: Sequence[str], lexicon: Lexicon) -> words.Pronoun:
+    head, is_name = core[-1].lower(), core[-1][:1].isupper()
+    clues = {head, *map(str.lower, _after_possessor(core, lexicon) if is_name else ())}
+    male, female = bool(clues & lexicon.male), bool(clues & lexicon.female)
     gender = words.UNKNOWN if male == female else words.MALE if male else words.FEMALE
-    ends_in_s = head.endswith("s") and not head.endswith(("ss", "us"))
-    plural = "and" in core or head in words.IRREGULAR_PLURALS or (ends_in_s and not is_name)
+    inflected = head.endswith(lexicon.plural_endings) and not head.endswith(("ss", "us"))
+    plural = lexicon.conjunction in core or head in lexicon.plurals or (inflected and not is_name)
     plural = plural or head.endswith(("们", "們")) or not words.CHINESE_AND.isdisjoint(core[1:-1])
     return words.Pronoun(0, 3, gender, words.PLURAL if plural else words.SINGULAR)
 
 
-def _after_possessor(core: Sequence[str]) -> Sequence[str]:
-    endings = [i for i, word in enumerate(core[:-1]) if word in words.POSSESSIVE_ENDINGS]
+def _after_possessor(core: Sequence[str], lexicon: Lexicon) -> Sequence[str]:
+    endings = [i for i, word in enumerate(core[:-1]) if word in lexicon.possessive_endings]
     return core[endings[-1] + 1 :] if endings else core
 
 
-def _name_words(core: Sequence[str]) -> frozenset[str]:
+def _name_words(core: Sequence[str], lexicon: Lexicon) -> frozenset[str]:
     if not core[-1][:1].isupper():
         return frozenset()
-    common = (words.TITLES, words.DEFINITE, words.INDEFINITE, words.PRONOUNS)
+    common = (lexicon.titles, lexicon.definite, lexicon.indefinite, lexicon.pronouns)
     return frozenset(
         word
-        for word in _after_possessor(core)
+        for word in _after_possessor(core, lexicon)
         if word[:1].isupper() and not any(words.fold(word) in listed for listed in common)
     )
 

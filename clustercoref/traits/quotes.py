@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from clustercoref.document import Document, Span
-from clustercoref.traits import words
+from clustercoref.traits.languages import lexicon_of
 
 _CLOSER_OF = {'"': '"', "“": "”", "``": "''", "‘": "’", "'": "'", "«": "»", "「": "」"}
 _NEAR = 4  # tokens between a quotation and its verb of speech
@@ -30,7 +30,7 @@ def find_speakers(
     document: Document, quotes: Sequence[Span], mentions: Sequence[Span]
 ) -> list[int]:
     """For each quotation, the mention beside the nearest verb of speech, or -1."""
-    tokens = document.tokens
+    tokens, verbs = document.tokens, lexicon_of(document).speech_verbs
     by_length = sorted(range(len(mentions)), key=lambda i: mentions[i].end - mentions[i].start)
     starting = {mentions[i].start: i for i in by_length}  # the longest wins
     ending = {mentions[i].end: i for i in by_length}
@@ -38,7 +38,7 @@ def find_speakers(
 
     def speaker_among(offsets: range, gap: range) -> int:
         for i in offsets:
-            if i in gap and tokens[i].lower() in words.SPEECH_VERBS:
+            if i in gap and tokens[i].lower() in verbs:
                 for found in (ending.get(i), starting.get(i + 1), ending.get(i - 1)):
                     if found is not None and mentions[found].start in gap:
                         return found

@@ -8,6 +8,7 @@ import numpy as np
 from clustercoref.document import Document, Span
 from clustercoref.traits import words
 from clustercoref.traits.heads import dependency_link, syntactic_head
+from clustercoref.traits.languages import ENGLISH, lexicon_of
 from clustercoref.traits.mentions import Ints
 from clustercoref.traits.trees import CLAUSES, parse_tree
 
@@ -23,8 +24,9 @@ class Roles(NamedTuple):
 
 def grammatical_roles(document: Document, mentions: tuple[Span, ...]) -> Roles:
     read = _by_dependency if document.dependencies else _by_tree if document.parses else _by_words
+    english = lexicon_of(document) is ENGLISH
     found = [
-        (POSSESSOR, -1) if _possesses(document.tokens, span) else read(document, span)
+        (POSSESSOR, -1) if english and _possesses(document.tokens, span) else read(document, span)
         for span in mentions
     ]
     return Roles(*np.array(found, dtype=np.int64).reshape(-1, 2).T)
@@ -57,6 +59,8 @@ _tree = lru_cache(maxsize=1)(parse_tree)
 
 
 def _by_words(document: Document, mention: Span) -> tuple[int, int]:
+    if lexicon_of(document) is not ENGLISH:
+        return OTHER, -1
     text, before = document.text(mention).lower(), _word(document.tokens, mention.start - 1)
     if text in words.SUBJECT_PRONOUNS:
         return SUBJECT, -1

@@ -1,4 +1,4 @@
-"""Small English and Chinese word lists. In another language they match nothing."""
+"""Small English and Chinese word lists."""
 
 from typing import NamedTuple
 

@@ -68,7 +68,10 @@ class Rules:
         best_first = self.agenda == "best-first"
         turns = np.union1d(starts, np.flatnonzero(np.diff(anaphors)) + 1)
         turn_ends = turns[:0] if best_first else np.repeat(turns[1:], np.diff(turns))
-        return Queue(anaphors, antecedents, scores, turn_ends, starts, boards.sizes, best_first)
+        merged = np.concatenate([board.merged for board in boards])
+        given = merged, np.cumsum([0, *(len(board.merged) for board in boards)])
+        read = anaphors, antecedents, scores, turn_ends, starts
+        return Queue(*read, boards.sizes, *given, best_first)
 
     def _order(self, links: Links) -> Ints | slice:
         if self.agenda not in ("easy-first", "best-first"):

@@ -9,6 +9,7 @@ import numpy as np
 
 from clustercoref.document import Document, Span, in_text_order
 from clustercoref.envs.core.cluster_features import Leaves
+from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.links import Links, default_links
 from clustercoref.traits.mentions import MentionTraits, mention_traits
 from clustercoref.traits.pairs import Records, mention_records
@@ -30,6 +31,8 @@ class Board:
     mentions: tuple[Span, ...]
     links: Links
     memo: Memo = field(default_factory=Memo)
+    # [merges, 2]: pairs of mentions whose clusters are joined before the first step
+    merged: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
 
     @classmethod
     def of(
@@ -43,6 +46,13 @@ class Board:
         links = Links.of(links)
         links.check(len(spans))
         return cls(text, spans, links)
+
+    def resumed(self, anaphors: range, merged: Ints) -> "Board":
+        """A game that is under way, and has only these anaphors left."""
+        old = self.links
+        kept = slice(*old.anaphors.searchsorted([anaphors.start, anaphors.stop]))
+        links = Links(old.anaphors[kept], old.antecedents[kept], old.scores[kept])
+        return replace(self, links=links, merged=merged)
 
     @cached_property
     def traits(self) -> MentionTraits:

@@ -38,6 +38,7 @@ _ROW = np.dtype(
 _PRONOUNS, _IN_DIALOGUE, _GENDERED, _NAMED, _SIZE, _FIRST, _LAST = range(9, 16)
 # Its sets, as bits. A voice is a mention that says a quotation.
 _NAMES, _HEADS, _SPEAKERS, _VOICES_HELD, _VOICES_OF_I, _VOICES_OF_OTHERS = range(6)
+_MOST_BITS = 8192  # of a set. Past that, items share bits, or memory would grow with the square.
 
 
 class Leaves(NamedTuple):
@@ -112,8 +113,9 @@ def _leaves(t: MentionTraits) -> tuple[Small, list[Bits]]:
 def _as_bits(*columns: Sequence[Iterable[Hashable]]) -> list[Bits]:
     """Each column has a set per mention. An item has the same bit in all of the columns."""
     items = dict.fromkeys(item for column in columns for items in column for item in items)
-    bit_of = {item: bit for bit, item in enumerate(items)}
-    tables = [np.zeros((len(column), -(-len(items) // 64)), np.uint64) for column in columns]
+    bit_of = {item: bit % _MOST_BITS for bit, item in enumerate(items)}
+    width = -(-min(len(items), _MOST_BITS) // 64)
+    tables = [np.zeros((len(column), width), np.uint64) for column in columns]
     for table, column in zip(tables, columns, strict=True):
         for mention, held in enumerate(column):
             for word, bit in (divmod(bit_of[item], 64) for item in held):

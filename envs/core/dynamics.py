@@ -24,6 +24,8 @@ class Queue(NamedTuple):
     turn_ends: Ints  # [links]: where the next anaphor's links begin; empty under best-first
     starts: Ints  # [boards + 1]: where each board's links begin
     mentions: Ints  # [boards]: how many it has
+    merged: Ints  # [merges, 2]: the mentions whose clusters are joined before the first step
+    merged_starts: Ints  # [boards + 1]
     best_first: bool
 
 
@@ -36,7 +38,9 @@ class Position(NamedTuple):
     nodes: Ints  # [games]: how many there are
     parts: Small  # [games, nodes, 2]: the two nodes that a merge joined, or -1 for a mention
     sizes: Small  # [games, nodes]: in mentions
-    above: Small  # [games, nodes]: a later node that holds this one, or itself
+    # One mention leads each cluster, and a merge makes the smaller one's follow the larger one's.
+    leaders: Small  # [games, nodes]: a merge's leader; the mention that one follows, or itself
+    since: Small  # [games, mentions]: the node that made it follow, or that it now leads
     cursor: Ints  # [games]: the next link of the queue
     marks: Small  # [games, nodes]: the last turn that offered it, or its last discard; or -1
     # For best-first alone:
@@ -62,7 +66,8 @@ class Position(NamedTuple):
             nodes=each(),
             parts=table(nodes, 2),
             sizes=table(nodes),
-            above=table(nodes),
+            leaders=table(nodes),
+            since=table(mentions),
             cursor=each(),
             marks=table(nodes),
             waiting=np.zeros((games, links), np.int64),
@@ -107,7 +112,11 @@ def start(queue: Queue, p: Position, games: Ints, boards: Ints) -> None:
         p.board[g], p.cursor[g] = board, queue.starts[board]
         p.steps[g] = p.nodes[g] = p.waiting_count[g] = 0
         for _ in range(queue.mentions[board]):
-            _add_node(p, g, -1, -1, 1)
+            mention = _add_node(p, g, -1, -1, 1)
+            p.leaders[g, mention] = p.since[g, mention] = mention
+        for given in range(queue.merged_starts[board], queue.merged_starts[board + 1]):
+            i, j = queue.merged[given, 0], queue.merged[given, 1]
+            _merge(p, g, cluster_of(p.leaders, p.since, g, i), cluster_of(p.leaders, p.since, g, j))
 
 
 @kernel
@@ -128,9 +137,7 @@ def take(queue: Queue, p: Position, offered: Offered, actions: Ints, merged: Int
         p.steps[g] += 1
         if actions[g]:
             one, other = offered.nodes[g, actions[g] - 1, 0], offered.nodes[g, actions[g] - 1, 1]
-            node = _add_node(p, g, one, other, p.sizes[g, one] + p.sizes[g, other])
-            p.above[g, one] = p.above[g, other] = node
-            merged[g, 0], merged[g, 1], merged[g, 2] = one, other, node
+            merged[g, 0], merged[g, 1], merged[g, 2] = one, other, _merge(p, g, one, other)
         elif queue.best_first:
             _discard(queue, p, g)
         if len(queue.turn_ends):
@@ -154,10 +161,26 @@ def offer(queue: Queue, p: Position, games: Ints, offered: Offered) -> None:
 
 
 @kernel
-def cluster_of(above: Small, g: int, node: int) -> int:
-    while above[g, node] != node:
-        above[g, node] = above[g, above[g, node]]  # so the next search is shorter
-        node = above[g, node]
+def cluster_of(leaders: Small, since: Small, g: int, mention: int) -> int:
+    while leaders[g, mention] != mention:
+        mention = leaders[g, mention]
+    node: int = since[g, mention]
+    return node
+
+
+@kernel
+def leader_of(p: Position, g: int, node: int) -> int:
+    leader: int = node if p.parts[g, node, 0] < 0 else p.leaders[g, node]
+    return leader
+
+
+@kernel
+def _merge(p: Position, g: int, one: int, other: int) -> int:
+    node = _add_node(p, g, one, other, p.sizes[g, one] + p.sizes[g, other])
+    smaller, larger = _by_size(p, g, one, other)
+    follower, leader = leader_of(p, g, smaller), leader_of(p, g, larger)
+    p.leaders[g, follower] = p.leaders[g, node] = leader
+    p.since[g, follower] = p.since[g, leader] = node
     return node
 
 
@@ -165,7 +188,7 @@ def cluster_of(above: Small, g: int, node: int) -> int:
 def _add_node(p: Position, g: int, one: int, other: int, size: int) -> int:
     node: int = p.nodes[g]
     p.parts[g, node, 0], p.parts[g, node, 1], p.sizes[g, node] = one, other, size
-    p.above[g, node], p.marks[g, node] = node, -1
+    p.marks[g, node] = -1
     p.nodes[g] += 1
     return node
 
@@ -185,9 +208,9 @@ def _offer_next_mention(queue: Queue, p: Position, g: int, offered: Offered) -> 
     """The first link into each cluster but the anaphor's own."""
     while p.cursor[g] < queue.starts[p.board[g] + 1]:
         turn = p.cursor[g]
-        own = cluster_of(p.above, g, queue.anaphors[turn])
+        own = cluster_of(p.leaders, p.since, g, queue.anaphors[turn])
         for link in range(turn, queue.turn_ends[turn]):
-            other = cluster_of(p.above, g, queue.antecedents[link])
+            other = cluster_of(p.leaders, p.since, g, queue.antecedents[link])
             if other != own and p.marks[g, other] != turn:
                 p.marks[g, other] = turn
                 _append(queue, link, own, other, offered, g)
@@ -212,8 +235,8 @@ def _offer_best(queue: Queue, p: Position, g: int, offered: Offered) -> None:
 
 @kernel
 def _consider(queue: Queue, p: Position, g: int, link: int, offered: Offered) -> None:
-    one = cluster_of(p.above, g, queue.anaphors[link])
-    other = cluster_of(p.above, g, queue.antecedents[link])
+    one = cluster_of(p.leaders, p.since, g, queue.anaphors[link])
+    other = cluster_of(p.leaders, p.since, g, queue.antecedents[link])
     keeper, partner = _by_size(p, g, one, other)
     discard = p.marks[g, keeper]
     while discard >= 0 and p.discards[g, discard, 0] != partner:
@@ -234,8 +257,8 @@ def _discard(queue: Queue, p: Position, g: int) -> None:
     """A cluster that grows is a new node, so its pairs can be offered again."""
     for place in range(p.waiting_count[g]):
         link = p.waiting[g, place]
-        one = cluster_of(p.above, g, queue.anaphors[link])
-        other = cluster_of(p.above, g, queue.antecedents[link])
+        one = cluster_of(p.leaders, p.since, g, queue.anaphors[link])
+        other = cluster_of(p.leaders, p.since, g, queue.antecedents[link])
         keeper, partner = _by_size(p, g, one, other)
         entry = link - queue.starts[p.board[g]]
         p.discards[g, entry, 0], p.discards[g, entry, 1] = partner, p.marks[g, keeper]

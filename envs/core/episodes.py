@@ -36,7 +36,7 @@ class Episodes:
         self._documents, self._scoring = documents, (reward, singletons)
         self._games = games = Games(boards, rules, board_of_each)
         self._ledger = make_ledger(documents, boards, len(games), reward, singletons)
-        self._ledger.start(games._every, games._position.board)
+        self._start_ledger(games._every)
         self._has_gold = np.array([bool(document.clusters) for document in documents])
         self._paid = self._has_gold[games._position.board]
         self.offers: Offers = games.offers
@@ -72,8 +72,20 @@ class Episodes:
 
     def _restart(self, games: Ints, boards: Ints) -> None:
         self._games._restart(games, boards)
-        self._ledger.start(games, boards)
+        self._start_ledger(games)
         self._paid[games], self.offers = self._has_gold[boards], self._games.offers
+
+    def _start_ledger(self, games: Ints) -> None:
+        """It follows the merges that the games' boards begin with, too."""
+        p = self._games._position
+        self._ledger.start(games, p.board[games])
+        firsts = self._games._boards.sizes[p.board[games]]
+        given = np.full(((p.nodes[games] - firsts).max(initial=0), len(self), 3), -1)
+        for g, first in zip(games, firsts, strict=True) if len(given) else ():
+            nodes = np.arange(first, p.nodes[g])
+            given[: len(nodes), g] = np.column_stack([p.parts[g, nodes], nodes])
+        for merged in given:
+            self._ledger.merge(merged)
 
 
 class Episode:

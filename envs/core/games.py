@@ -160,4 +160,5 @@ class _ClusterOf(Sequence[Cluster]):
         return clusters_at(self._position, self._game, np.array([self.node(mention)]))[0]
 
     def node(self, mention: int) -> int:
-        return dynamics.cluster_of(self._position.above, self._game, self._mentions[mention])
+        p = self._position
+        return dynamics.cluster_of(p.leaders, p.since, self._game, self._mentions[mention])

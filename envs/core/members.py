@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustercoref.compiled import kernel
-from clustercoref.envs.core.dynamics import Ints, Position, Small
+from clustercoref.envs.core.dynamics import Ints, Position, Small, leader_of
 
 Cluster = tuple[int, ...]  # mention indices, in order
 
@@ -27,6 +27,27 @@ def pairs_across(position: Position, games: Ints, nodes: Ints) -> tuple[Ints, In
     scratch = np.empty(position.sizes.shape[1], np.int64)
     _write_pairs(position.parts, position.sizes, games, nodes, scratch, ends)
     return ends[0], ends[1], counts
+
+
+@kernel
+def write_members_among(
+    p: Position, merges: Ints, bounds: Ints, keys: Ints, mask: int, out: Ints, counts: Ints
+) -> None:
+    """A row of `merges` is a game, a node and one mention in it. `out` gets that mention, and the
+    node's others among `keys[start:end] & mask`, merge after merge."""
+    at = 0
+    for k in range(len(merges)):
+        g, node, known, first = merges[k, 0], merges[k, 1], merges[k, 2], at
+        leader, out[at] = leader_of(p, g, node), known
+        at += 1
+        for place in range(bounds[k, 0], bounds[k, 1] if p.sizes[g, node] > 1 else 0):
+            mention = top = keys[place] & mask
+            while p.leaders[g, top] != top and p.since[g, top] <= node:  # as it was back then
+                top = p.leaders[g, top]
+            if top == leader and mention != known:
+                out[at] = mention
+                at += 1
+        counts[k] = at - first
 
 
 @kernel

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from clustercoref.envs.core.boards import Board, Boards
 from clustercoref.envs.core.cluster_features import CLUSTER_FEATURES, write_cluster_features
 from clustercoref.envs.core.dynamics import Ints, Offered
-from clustercoref.envs.core.members import pairs_across
+from clustercoref.envs.core.members import pairs_across, write_members_among
 from clustercoref.envs.core.state import State
 from clustercoref.traits.pairs import PAIR_FEATURES, Floats, write_pair_features
 
@@ -136,6 +136,17 @@ class Offers:
     def _one_anaphor(self) -> bool:
         """Whether the agenda's merges of a step all have the same anaphor."""
         return self._games._rules.agenda in ("left-to-right", "easy-first")
+
+    def _members_among(self, keys: Ints, mask: int, bounds: Ints) -> tuple[Ints, Ints]:
+        """For each merge: its antecedent and the rest of that one's cluster among some mentions,
+        which are `keys[start:end] & mask`. It returns them end to end, with each merge's count."""
+        offered, chosen = self._offered, self.action_mask[:, 1:]
+        columns = self._game.repeat(offered.counts), offered.nodes[chosen][:, 1]
+        merges = np.stack([*columns, offered.antecedents[chosen]], axis=1)
+        out = np.empty(len(merges) + (bounds[:, 1] - bounds[:, 0]).sum(), np.int64)
+        counts = np.empty(len(merges), np.int64)
+        write_members_among(self._games._position, merges, bounds, keys, mask, out, counts)
+        return out[: counts.sum()], counts
 
     def _board(self, row: int) -> Board:
         return self._boards[int(self.documents[row])]

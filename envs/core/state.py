@@ -62,7 +62,8 @@ class State:
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
         games, game, step = self._of._games, self._of._game[self._row], self._of._step[self._row]
-        nodes = len(self.mentions) + np.count_nonzero(games._actions_of(game)[:step])
+        merges = np.count_nonzero(games._actions_of(game)[:step])
+        nodes = len(self.mentions) + len(self._of._board(self._row).merged) + merges
         tops = np.setdiff1d(np.arange(nodes), games._position.parts[game, :nodes])
         return tuple(sorted(self._clusters_at(tops)))
 

@@ -23,18 +23,19 @@ def merge_forest(trajectory: Trajectory) -> "nx.DiGraph":
     forest = nx.DiGraph(document=printable(document.id))
     for i, span in enumerate(trajectory.mentions):  # XML cannot hold control characters
         forest.add_node(f"mention {i}", text=printable(document.text(span)), **span._asdict())
-    top = dict(enumerate(forest))  # by each cluster's first mention
-    offers = zip(trajectory.steps, trajectory.candidates, strict=True)
-    for number, (step, candidates) in enumerate(offers, start=1):
+    top, clusters = dict(enumerate(forest)), nx.utils.UnionFind()  # by each cluster's root
+    first = {i: i for i in top}
+    for number, step in enumerate(trajectory.steps, start=1):
         if step.action:
             node, (anaphor, antecedent) = f"step {number}", step.links[step.action - 1]
             forest.add_node(node, step=number, anaphor=anaphor, antecedent=antecedent)
             forest.nodes[node]["probability"] = step.probabilities[step.action]
             if trajectory.has_gold:
                 forest.nodes[node]["reward"] = step.reward
-            firsts = sorted(cluster[0] for cluster in candidates[step.action - 1])
-            forest.add_edges_from((node, top[first]) for first in firsts)
-            top[firsts[0]] = node
+            roots = sorted((clusters[anaphor], clusters[antecedent]), key=first.__getitem__)
+            forest.add_edges_from((node, top[root]) for root in roots)
+            clusters.union(*roots)
+            top[clusters[anaphor]], first[clusters[anaphor]] = node, first[roots[0]]
     return forest
 
 

@@ -13,7 +13,7 @@ from clustercoref.files import PathLike, read_json, write_text
 
 FORMAT = "clustercoref trajectory"
 FORMAT_VERSION = 1
-_OF_THE_DOCUMENT = ("id", "tokens", "sentences", "clusters", *TOKEN_COLUMNS, "genre")
+_OF_THE_DOCUMENT = ("id", "tokens", "sentences", "clusters", *TOKEN_COLUMNS, "genre", "language")
 
 
 def write_trajectory(trajectory: Trajectory, path: PathLike) -> None:
@@ -58,6 +58,7 @@ def _trajectory(record: dict[str, Any]) -> Trajectory:
 
     columns: dict[str, Any] = {name: text[name] and _all(str, text[name]) for name in TOKEN_COLUMNS}
     columns["genre"] = text["genre"] and str(text["genre"])
+    columns["language"] = text.get("language") and str(text["language"])
     clusters = tuple(map(spans, text["clusters"]))
     document = Document(str(text["id"]), tokens, spans(text["sentences"]), clusters, **columns)
     mentions = spans(record["mentions"])

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import exp
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clustercoref.document import Clusters, Document, Span
 from clustercoref.envs.core.agendas import Script
 from clustercoref.envs.core.episodes import Episode
 from clustercoref.envs.core.members import Cluster
+from clustercoref.envs.core.offers import Offers
+from clustercoref.envs.core.state import State
 from clustercoref.metrics import Metric
 
 TIE = 1e-9  # rewards closer than this are equal
@@ -72,6 +74,24 @@ class Decision(NamedTuple):
         return [odd / total for odd in odds]
 
 
+class _Candidates(Sequence[tuple[tuple[Cluster, Cluster], ...]]):
+    """Each step's are listed when they are asked for: all of a book's would fill the memory."""
+
+    def __init__(self, offers: list[Offers]) -> None:
+        self._offers = offers
+
+    def __len__(self) -> int:
+        return len(self._offers)
+
+    def __getitem__(self, step: Any) -> Any:
+        if isinstance(step, slice):
+            return list(_Candidates(self._offers[step]))
+        return State(self._offers[step], 0).candidates
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+
 @dataclass(frozen=True)
 class Trajectory:
     """Step numbers, wherever they are shown or asked for, start at 1."""
@@ -119,12 +139,15 @@ class Trajectory:
         return replace(self, steps=tuple(steps), first_score=first_score, reward=name_of(reward))
 
     @cached_property
-    def _played(self) -> tuple[list[tuple[tuple[Cluster, Cluster], ...]], Clusters]:
-        episode, candidates = self._episode(self.document.without_clusters(), "b3"), []
+    def _played(self) -> tuple[_Candidates, Clusters]:
+        episode, offers = self._episode(self.document.without_clusters(), "b3"), []
         for step in self.steps:
-            candidates.append(episode.state.candidates)
+            offers.append(episode.state.offers)
             episode.step(step.action)
-        return candidates, episode.clusters
+        return _Candidates(offers), episode.clusters
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_played"}
 
     def _episode(self, document: Document, reward: str | Metric) -> Episode:
         script = Script([step.links for step in self.steps])

@@ -2,8 +2,9 @@ import sys
 from argparse import ArgumentParser
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.benchmark import prediction, release, scaling, scoring, viewer
-from clustercoref.experiments.console import print_table, say
+from clustercoref.experiments.benchmark import books, prediction, release, scaling, scoring, viewer
+from clustercoref.experiments.console import print_table
+from clustercoref.terminal import say
 
 PARTS = {
     "games": release.games,
@@ -12,7 +13,8 @@ PARTS = {
     "steps": scoring.steps,
     "score": scoring.whole_process,
     "scaling": scaling.ten_times_the_mentions,
-    "predict": prediction.overhead_and_scaling,
+    "predict": prediction.overhead,
+    "books": books.whole_book,
     "viewer": viewer.book_page,
 }
 

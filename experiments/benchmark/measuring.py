@@ -37,6 +37,21 @@ def seconds(work: Work) -> float:
     return time.process_time() - started
 
 
+def with_encoder_seconds(work: Work) -> tuple[float, float]:
+    """All of its seconds, and those in a Hugging Face model's forward passes."""
+    from torch.nn.modules import module
+    from transformers import PreTrainedModel
+
+    marks = []
+
+    def mark(called: object, *_: object) -> None:
+        if isinstance(called, PreTrainedModel):
+            marks.append(time.process_time())
+
+    with module.register_module_forward_pre_hook(mark), module.register_module_forward_hook(mark):
+        return seconds(work), sum(marks[1::2]) - sum(marks[::2])
+
+
 def best_of_three(work: Work) -> float:
     return min(seconds(work) for _ in range(3))
 

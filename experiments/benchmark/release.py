@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from clustercoref.errors import InputError
 from clustercoref.experiments.benchmark import workloads
 from clustercoref.experiments.benchmark.measuring import Row, python
-from clustercoref.experiments.console import say
+from clustercoref.terminal import say
 
 _COMMIT = "5c37f0aef6a6366dce534877be435705ad2b68f2"
 

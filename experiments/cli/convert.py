@@ -4,7 +4,6 @@ from pathlib import Path
 from clustercoref.experiments.cli.formats import add_format_flag, formats_among
 from clustercoref.experiments.cli.outputs import check_documents_output
 from clustercoref.experiments.cli.parser import CommandParser
-from clustercoref.experiments.console import say
 from clustercoref.formats import (
     is_corpus_file,
     output_format,
@@ -12,6 +11,7 @@ from clustercoref.formats import (
     warn_of_unread,
     write_documents,
 )
+from clustercoref.terminal import say
 
 
 def run(argv: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from clustercoref.errors import InputError, InputWarning, unknown
 from clustercoref.experiments.config.faults import in_own_code, is_out_of_memory
-from clustercoref.experiments.console import say
+from clustercoref.terminal import say
 
 COMMANDS = {
     "predict": "find the clusters of raw text",

@@ -21,13 +21,14 @@ from clustercoref.experiments.cli.subject import (
     chosen_policy,
     parse_with_policy_flags,
 )
-from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.inspection import overviews, steps
 from clustercoref.experiments.inspection.contrast import check_same_document
 from clustercoref.experiments.inspection.viewer.page import view
 from clustercoref.experiments.runs.folder import run_of
 from clustercoref.experiments.runs.models import WEIGHTS
+from clustercoref.formats.text import check_lengths
 from clustercoref.metrics.definitions import TITLES
+from clustercoref.terminal import progress, say
 
 _OUTPUTS = {"save": ".json", "html": ".html", "graphml": ".graphml"}
 _OF_ONE_EPISODE = ("costliest", "step", "force", "save", "graphml")
@@ -115,6 +116,7 @@ def _inspect_saved(args: Namespace, parser: CommandParser) -> None:
 def _inspect_models(args: Namespace) -> None:
     corpus = chosen_corpus(args, args.model[0])
     documents, singletons = _documents(corpus.documents, args.doc), corpus.singletons
+    check_lengths(documents)
     players = _players(args, corpus._replace(documents=documents))
     if not all(p.detector for p in players) and not all(d.clusters for d in documents):
         warn("where a document has no gold, rules find its mentions")

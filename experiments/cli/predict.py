@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 
 from clustercoref.agents import Prediction, Resolver, record
-from clustercoref.agents.resolving.passages import WHOLE
 from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
 from clustercoref.errors import InputError, check_range, located
 from clustercoref.experiments.cli.formats import add_format_flag, formats_among
@@ -17,14 +16,14 @@ from clustercoref.experiments.cli.outputs import check_documents_output
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.cli.subject import add_detector_flag, add_loading_flags
-from clustercoref.experiments.console import progress, say
-from clustercoref.experiments.inspection.colouring import print_clusters
+from clustercoref.experiments.inspection.colouring import print_clusters, print_entities
 from clustercoref.experiments.inspection.viewer.page import view
+from clustercoref.experiments.runs.folder import run_of
 from clustercoref.experiments.runs.models import load
 from clustercoref.files import decode
 from clustercoref.formats import is_corpus_file, read_documents, write_documents
 from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, most_characters, tokenise
-from clustercoref.terminal import printable
+from clustercoref.terminal import printable, say
 
 _CHUNK = 2**20  # bytes
 
@@ -38,9 +37,10 @@ def run(argv: Sequence[str]) -> None:
     if args.output:
         check_documents_output(args.output, args.files)
     inputs = zip(args.files, formats_among(args.files, args.format), strict=True)
-    sources = [source for name, format in inputs for source in _read(name, format, args)]
-    if args.html and (len(sources) != 1 or len(sources[0].offsets) > WHOLE):
-        raise InputError(f"--html takes one text of up to {WHOLE:,} tokens")
+    language = stored.config.data.language if (stored := run_of(args.model)) else None
+    sources = [source for name, of in inputs for source in _read(name, of, language, args)]
+    if args.html and len(sources) != 1:
+        raise InputError("--html takes one text")
     if args.output and len({source.document.id for source in sources}) < len(sources):
         raise InputError("--output needs the inputs to have different names")
 
@@ -55,8 +55,7 @@ def run(argv: Sequence[str]) -> None:
     documents = []
     for source in sources:
         mentions = source.document.mentions if args.mentions == "gold" else None
-        watch = partial(progress, description="resolving")
-        prediction = resolve_tokenised(resolver, source, mentions, args.singletons, watch)
+        prediction = resolve_tokenised(resolver, source, mentions, args.singletons)
         documents.append(prediction.document)
         _print(prediction, args, named=len(sources) > 1)
     if args.output:
@@ -83,6 +82,7 @@ def _parser() -> CommandParser:
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument("--json", action="store_true", help="print a line per document")
     shown.add_argument("--rewrite", action="store_true", help="print names in place of pronouns")
+    shown.add_argument("--entities", action="store_true", help="list the most mentioned ones")
     add("--output", type=Path, metavar="FILE", help="write the clusters in a corpus format")
     add("--html", type=Path, metavar="FILE", help="write the replay page")
     add("--max-tokens", type=int, default=MAX_TOKENS, metavar="N", help="of a text (%(default)s)")
@@ -90,7 +90,9 @@ def _parser() -> CommandParser:
     return parser
 
 
-def _read(name: str, format: str | None, args: Namespace) -> Iterator[Tokenised]:
+def _read(
+    name: str, format: str | None, language: str | None, args: Namespace
+) -> Iterator[Tokenised]:
     path = Path(name).expanduser()
     if format and name == "-":
         raise InputError("standard input is read as raw text; --format needs a file")
@@ -98,6 +100,7 @@ def _read(name: str, format: str | None, args: Namespace) -> Iterator[Tokenised]
         for document in read_documents(path, format):
             with located(name):
                 check_length(len(document.tokens), args.max_tokens)
+            document = replace(document, language=language)
             # Without the gold, its heads cannot reach the output.
             yield Tokenised.of(document if args.mentions == "gold" else document.without_clusters())
         return
@@ -114,7 +117,9 @@ def _read(name: str, format: str | None, args: Namespace) -> Iterator[Tokenised]
         check_length(len(data) // most_characters(1), args.max_tokens)
     text = decode(data, name)
     with located(name):
-        yield tokenise(text, "stdin" if name == "-" else name, max_tokens=args.max_tokens)
+        yield tokenise(
+            text, "stdin" if name == "-" else name, max_tokens=args.max_tokens, language=language
+        )
 
 
 def _print(prediction: Prediction, args: Namespace, named: bool) -> None:
@@ -125,6 +130,8 @@ def _print(prediction: Prediction, args: Namespace, named: bool) -> None:
         sys.stdout.buffer.write((text + "\n" * (named and not text.endswith("\n"))).encode())
     elif args.rewrite:
         print("\n".join(map(printable, prediction.rewritten().splitlines())))
+    elif args.entities:
+        print_entities(prediction, prediction.document.id if named else None)
     elif not (args.output or args.html):
         print_clusters(prediction, prediction.document.id if named else None)
 

@@ -5,10 +5,11 @@ from pathlib import Path
 from clustercoref.errors import InputError
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.config.settings import flag_settings
-from clustercoref.experiments.console import print_table, say
+from clustercoref.experiments.console import print_table
 from clustercoref.experiments.sweeps.outcomes import Sweep
 from clustercoref.experiments.sweeps.slurm import parameter
 from clustercoref.experiments.sweeps.sweeping import MOST_AT_ONCE, shown, sweep
+from clustercoref.terminal import say
 
 
 def run(argv: Sequence[str]) -> None:

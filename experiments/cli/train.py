@@ -18,12 +18,11 @@ from clustercoref.experiments.config.settings import (
     presets,
     read_settings,
 )
-from clustercoref.experiments.console import say
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.runs.resuming import MAY_CHANGE
 from clustercoref.experiments.runs.training import train
-from clustercoref.terminal import printable
+from clustercoref.terminal import printable, say
 
 
 def run(argv: Sequence[str]) -> None:

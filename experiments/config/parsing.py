@@ -172,6 +172,8 @@ def _completed(config: Config) -> Config:
         raise InputError("data.format is for your own files, and has no use with a named corpus")
     name = next(iter(named), None) if data.train else data.name
     usual: Any = CORPORA[name].singletons if name in CORPORA else "keep"
-    data = replace(data, name=name, singletons=data.singletons or usual)
+    languages = {CORPORA[s].language if s in CORPORA else None for s in data.corpora or [name]}
+    language = data.language or (languages.pop() if len(languages) == 1 else None)
+    data = replace(data, name=name, singletons=data.singletons or usual, language=language)
     source = config.start_from if config.start_from in BUNDLED else absolute(config.start_from)
     return replace(config, data=data, init=absolute(config.init), start_from=source)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import yaml
 
 from clustercoref.corpora import CORPORA, load_corpus
-from clustercoref.document import Document
+from clustercoref.document import Document, check_language
 from clustercoref.errors import InputError, check_range, unknown
 
 IN_MEMORY = "documents given in Python"  # stands for a split that `train` got as `data`
@@ -30,6 +30,7 @@ class DataConfig:
         singletons: Whether scores keep or drop singletons. By default, as the corpus does.
         weights: For each corpus in `train`, how often its documents are drawn in an epoch.
         format: The format of your own files, where their extensions do not say it.
+        language: The code of your own files' language, such as fr. By default, the corpus's.
     """
 
     name: str | None = "sample"
@@ -40,8 +41,10 @@ class DataConfig:
     singletons: Literal["keep", "drop"] | None = None
     weights: tuple[float, ...] | None = None
     format: str | None = None
+    language: str | None = None
 
     def __post_init__(self) -> None:
+        check_language(self.language)
         for key in ("train", "weights"):  # tuples, so that the whole can be hashed
             if isinstance(value := getattr(self, key), list):
                 object.__setattr__(self, key, tuple(value))
@@ -122,6 +125,8 @@ class Config:
         epochs: Epochs of the learner. The best weights are chosen among these.
         learning_rate: The learning rate in those epochs.
         documents_per_update: How many documents `learner` takes at once. By default, its choice.
+        piece_size: A document with more mentions is learned from in pieces of this many. By
+            default, one with over 3,000 is cut into pieces of 500.
         optimiser: A class of torch.optim, or an import path.
         optimiser_arguments: Its arguments, other than the rate.
         schedule: A class of torch.optim.lr_scheduler, or an import path. It scales
@@ -165,6 +170,7 @@ class Config:
     max_gradient_norm: float = 1.0
     score_every: int | None = None
     patience: int | None = None
+    piece_size: int | None = None
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
@@ -204,4 +210,5 @@ _RANGES = {
     "max_gradient_norm": (0, inf),
     "score_every": (1, inf),
     "patience": (1, inf),
+    "piece_size": (2, inf),
 }

@@ -7,8 +7,9 @@ from clustercoref.agents import Policy
 from clustercoref.agents.playing.model import Mentions, detector_for
 from clustercoref.agents.playing.runner import resolve_all
 from clustercoref.document import Document
-from clustercoref.experiments.console import progress
+from clustercoref.formats.text import check_lengths
 from clustercoref.metrics import Score, Scores, score_documents
+from clustercoref.terminal import progress
 
 
 class Evaluation(NamedTuple):
@@ -33,6 +34,7 @@ def evaluate(
 
     Play is greedy, unless a `beam` above 1 searches for the episode that it finds likeliest.
     """
+    check_lengths(documents)
     found = resolve_all(policy, progress(documents, "playing"), mentions, beam)
     detects = detector_for(policy, mentions)
     detector = score_documents(documents, found)["mentions"] if detects else None

@@ -6,18 +6,23 @@ of its gold entity. So over all mentions, precision and recall are those of MUC.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from clustercoref.agents import Oracle, Playthrough, Policy, evaluating, play
 from clustercoref.agents.playing.adapter import as_batch_policy
-from clustercoref.agents.playing.model import Mentions, detector_for, shown_to
+from clustercoref.agents.playing.model import Mentions, detector_for, in_language_of, shown_to
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
 from clustercoref.envs.core.boards import AnyLinks
-from clustercoref.experiments.console import print_table, progress
+from clustercoref.experiments.console import print_table
 from clustercoref.experiments.evaluation.scoring import evaluate
+from clustercoref.terminal import progress
+from clustercoref.traits.languages import lexicon_of
 from clustercoref.traits.mentions import KINDS, PRONOUN, MentionTraits
-from clustercoref.traits.words import PRONOUNS, fold
+from clustercoref.traits.words import fold
 
 _MATCHES = ("string match", "head match", "no match")
 _DISTANCES = {0: "same sentence", 1: "1 sentence", 2: "2 to 4 sentences", 5: "5 or more sentences"}
@@ -33,6 +38,13 @@ _CAUSES = {
     "passed": "the policy passed",
     "chose_wrongly": "the policy chose wrongly",
 }
+_REACHES = {
+    1: "1 to 9",
+    10: "10 to 49",
+    50: "50 to 299",
+    300: "300 to 2,999",
+    3000: "3,000 or more",
+}
 _Earlier = dict[Span, tuple[Span, ...]]
 
 
@@ -47,6 +59,7 @@ def breakdown(
     counts: Counter[tuple[str, str]] = Counter()
     pronouns: list[bool] = []
     for document in progress(documents, "analysing"):
+        document = in_language_of(policy, document)
         with evaluating(policy):
             played = play(policy, document, mentions=mentions)
         counts.update(_link_counts(document, played.episode.clusters))
@@ -54,6 +67,11 @@ def breakdown(
         pronouns += _third_person_answers(document, played)
     with evaluating(policy):
         ceiling = evaluate(_OracleInPlaceOf(policy), documents, singletons, mentions)
+    offered = Counter(chain(*map(_offer_counts, documents, ceiling.documents)))
+
+    def recall(reach: str) -> dict[str, Any]:
+        found, anaphors = offered[reach, True], offered[reach, True] + offered[reach, False]
+        return {"anaphors": anaphors, "recall": found / anaphors if anaphors else None}
 
     def side(group: str, name: str, measure: str) -> dict[str, Any]:
         links, right = counts[group, name], counts[group, f"right {name}"]
@@ -66,6 +84,7 @@ def breakdown(
             "pronouns": len(pronouns),
             "accuracy": sum(pronouns) / len(pronouns) if pronouns else None,
         },
+        "on_offer": {reach: recall(reach) for reach in ("all", *_REACHES.values())},
         "oracle": ceiling.scores.as_dict(),
     }
 
@@ -83,6 +102,9 @@ def print_breakdown(result: dict[str, Any]) -> None:
     print()
     causes = [[_CAUSES[cause], *map(str, n.values())] for cause, n in result["causes"].items()]
     print_table(["cause", "missed links", "wrong links"], causes)
+    print()
+    reaches = [[r, str(n["anaphors"]), percent(n["recall"])] for r, n in result["on_offer"].items()]
+    print_table(["mentions back", "anaphors", "right cluster on offer"], reaches)
     count, accuracy = result["third_person"].values()
     print(f"\naccuracy on {count} third-person pronouns: {percent(accuracy) or 'undefined'}")
     conll = 100 * result["oracle"]["conll"]
@@ -93,7 +115,7 @@ class _OracleInPlaceOf(Oracle):
     def __init__(self, policy: Policy) -> None:
         super().__init__()
         self._policy, self.agenda = policy, policy.agenda
-        self.max_candidates = policy.max_candidates
+        self.max_candidates, self._language = policy.max_candidates, policy._language
         self.links_per_mention = policy.links_per_mention
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> Any:
@@ -117,6 +139,16 @@ def _earlier(clusters: Clusters) -> _Earlier:
 
 def _right(gold: _Earlier, made: _Earlier) -> set[Span]:
     return {span for span in gold if not set(gold[span]).isdisjoint(made.get(span, ()))}
+
+
+def _offer_counts(document: Document, by_oracle: Document) -> Iterator[tuple[str, bool]]:
+    """The oracle links an anaphor rightly whenever a right cluster is on offer."""
+    right = _right(_earlier(document.clusters), _earlier(by_oracle.clusters))
+    place = {span: i for i, span in enumerate(document.mentions)}
+    for cluster in map(in_text_order, document.clusters):
+        for before, span in pairwise(cluster):
+            least = max(k for k in _REACHES if k <= place[span] - place[before])
+            yield from (("all", span in right), (_REACHES[least], span in right))
 
 
 def _link_counts(document: Document, found: Clusters) -> Iterator[tuple[str, str]]:
@@ -145,7 +177,8 @@ def _third_person_answers(document: Document, played: Playthrough) -> list[bool]
         answers.get(span) in cluster
         for cluster in map(in_text_order, document.clusters)
         for span in cluster[1:]
-        if (pronoun := PRONOUNS.get(fold(document.text(span)))) and pronoun.person == 3
+        if (pronoun := lexicon_of(document).pronouns.get(fold(document.text(span))))
+        and pronoun.person == 3
     ]
 
 
@@ -163,7 +196,13 @@ def _cause_counts(document: Document, played: Playthrough) -> Iterator[tuple[str
     gold, made = _earlier(document.clusters), _earlier(played.episode.clusters)
     right, real = _right(gold, made), set(document.mentions)
     index = {span: i for i, span in enumerate(played.episode.state.mentions)}
-    missed = {span: _why_missed(span, gold[span], index, played) for span in gold.keys() - right}
+    last_offers = _last_right_offers(document, played)
+    missed = {
+        span: last_offers.get(index[span], "not_offered")
+        if span in index and any(other in index for other in gold[span])
+        else "detection"
+        for span in gold.keys() - right
+    }
     yield from ((cause, "missed") for cause in missed.values())
     for span in made.keys() - right:
         if span not in real or real.isdisjoint(made[span]):
@@ -174,16 +213,23 @@ def _cause_counts(document: Document, played: Playthrough) -> Iterator[tuple[str
             yield "chose_wrongly", "wrong"
 
 
-def _why_missed(
-    span: Span, earlier: Sequence[Span], index: dict[Span, int], played: Playthrough
-) -> str:
-    """Judged at the last step that offered to join the mention to an earlier one of its entity."""
-    antecedents = {index[other] for other in earlier if other in index}
-    if span not in index or not antecedents:
-        return "detection"
-    for step in reversed(played.steps):
-        for candidate in step.state.candidates:
-            for one, other in (candidate, candidate[::-1]):
-                if index[span] in one and not antecedents.isdisjoint(other):
-                    return "chose_wrongly" if step.action else "passed"
-    return "not_offered"
+def _last_right_offers(document: Document, played: Playthrough) -> dict[int, str]:
+    """By mention: what was done at its last offer to join an earlier one of its entity."""
+    entities = Oracle(document.clusters).encode(document, played.episode.state.mentions).tolist()
+    # Each mention's cluster: by entity, its earliest mention there. No other lacks an earlier one.
+    clusters = [{entity: mention} for mention, entity in enumerate(entities)]
+    roots, found = DisjointSet(range(len(entities))), {}
+    for state, _, action, _ in played.steps:
+        for i, j, _ in state.links:
+            ours, theirs = clusters[roots[i]], clusters[roots[j]]
+            for entity in ours.keys() & theirs.keys():
+                found[max(ours[entity], theirs[entity])] = "chose_wrongly" if action else "passed"
+        if action:
+            i, j, _ = state.links[action - 1]
+            small, large = sorted((clusters[roots[i]], clusters[roots[j]]), key=len)
+            large |= {
+                entity: min(first, large.get(entity, first)) for entity, first in small.items()
+            }
+            roots.merge(i, j)
+            clusters[roots[i]] = large
+    return found

@@ -7,9 +7,11 @@ from rich.console import Console
 from rich.text import Text
 
 from clustercoref.agents import Prediction
+from clustercoref.experiments.console import print_table
 from clustercoref.terminal import printable
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
+_ENTITIES, _NAMES = 20, 4
 
 
 def print_clusters(prediction: Prediction, title: str | None) -> None:
@@ -35,6 +37,19 @@ def print_clusters(prediction: Prediction, title: str | None) -> None:
     if title:
         console.print(Text(f"# {printable(title)}", "bold"))
     console.print(shown)
+
+
+def print_entities(prediction: Prediction, title: str | None) -> None:
+    if title:
+        print(f"# {printable(title)}")
+    entities = prediction.entities()
+    rows = [
+        [", ".join(f"{name} ({count})" for name, count in names[:_NAMES]), str(mentions)]
+        for _, mentions, names in entities[:_ENTITIES]
+    ]
+    print_table(["entity", "mentions"], rows)
+    if len(entities) > _ENTITIES:
+        print(f"and {len(entities) - _ENTITIES:,} more")
 
 
 def _style(cluster: int) -> str:

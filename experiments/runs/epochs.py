@@ -15,18 +15,20 @@ from torch import nn
 from clustercoref.agents import Encoder, Lesson, Supervised, evaluating
 from clustercoref.agents.learners.base import mean_logs
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.playing.model import Tunable, has_weights
+from clustercoref.agents.playing.model import Tunable, has_weights, in_language_of
 from clustercoref.agents.playing.rollouts import counting_actions
+from clustercoref.document import Document
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.console import progress, say
 from clustercoref.experiments.evaluation.scoring import evaluate
+from clustercoref.experiments.runs.batches import Batches
 from clustercoref.experiments.runs.drawing import draw_epoch
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.history import Epoch, scorings, since_best
 from clustercoref.experiments.runs.parts import Parts, seed_everything
 from clustercoref.experiments.runs.reporting import Report, collapse_in
 from clustercoref.experiments.runs.tensors import load_tensors, load_weights, save_tensors
+from clustercoref.terminal import progress, say
 
 Callback = Callable[[Epoch], object]
 _PICTURE_EVERY = 5  # epochs, counting back from the last
@@ -109,21 +111,19 @@ class _Training:
 
     def _learn(self, epoch: Epoch, report: Report) -> dict[str, float]:
         config, trainer, pretraining = self.config, self.trainer, epoch["stage"] == "pretrain"
-        learner, logs, lessons = (
-            Supervised() if pretraining else self.parts.learner,
-            [],
-            self._lessons(),
-        )
+        learner, logs = Supervised() if pretraining else self.parts.learner, []
         rates = repeat(config.pretrain_learning_rate) if pretraining else self.rates
         size = 1 if pretraining else config.documents_per_update or learner.documents_per_update
-        starts = range(0, len(lessons), size)
-        for start in progress(starts, f"epoch {epoch['epoch']}/{len(self.stages)}"):
-            before = trainer.steps
-            logs += (new := trainer.learn(learner, lessons[start : start + size], next(rates)))
+        documents, lesson = self._draw()
+        supervised = isinstance(learner, Supervised)
+        batches = Batches(self.parts.policy, documents, size, config.piece_size, supervised)
+        for number in progress(range(len(batches)), f"epoch {epoch['epoch']}/{len(self.stages)}"):
+            before, lessons = trainer.steps, list(map(lesson, batches[number]))
+            logs += (new := trainer.learn(learner, lessons, next(rates)))
             report.updates(new, before)
             self.batches += not pretraining
             every = config.score_every
-            if every and trainer.steps // every > before // every and start != starts[-1]:
+            if every and trainer.steps // every > before // every and number < len(batches) - 1:
                 with trainer.averaged():
                     check = {"updates": trainer.steps, **_score(config, self.parts)}
                     epoch.setdefault("checks", []).append(check)
@@ -132,16 +132,15 @@ class _Training:
                     break
         return {name: mean for name, mean in mean_logs(logs).items() if name != "steps_per_second"}
 
-    def _lessons(self) -> list[Lesson]:
+    def _draw(self) -> tuple[list[Document], Callable[[Document], Lesson]]:
         config, done = self.config, len(self.history) - 1
         # Each epoch is seeded afresh, so a checkpoint need not hold any generator's state.
         random = np.random.default_rng([config.seed, done])
         seed_everything(int(random.integers(2**32)))
         number = self.stages[:done].count(self.stages[done])
-        return [
-            Lesson(document, number, random, self.parts.reward, config.reward_singletons)
-            for document in draw_epoch(self.parts.corpora, config.data.weights, random)
-        ]
+        documents = draw_epoch(self.parts.corpora, config.data.weights, random)
+        scoring = self.parts.reward, config.reward_singletons
+        return documents, lambda document: Lesson(document, number, random, *scoring)
 
     def _keep_if_best(self, report: Report) -> None:
         report.dev(scorings(self.history)[-1]["dev"], self.trainer.steps)
@@ -170,7 +169,7 @@ def _precompute(parts: Parts) -> None:
     for module in cast(nn.Module, parts.policy).modules():
         if isinstance(module, Encoder):
             for document in progress(documents, "encoding"):
-                module.precompute(document)
+                module.precompute(in_language_of(parts.policy, document))
 
 
 @contextmanager

@@ -112,6 +112,8 @@ def load_policy(
     else:
         policy = build(_spec(str(model), arguments or {}))
     check_weights_are_reachable(policy)
+    if run and run.config.data.language:
+        policy._language = run.config.data.language
     if run and run.config.detector and not (into and detector_of(into)):
         attach_detector(policy, run.build(run.config.detector))
     if has_weights(policy):

@@ -16,13 +16,16 @@ from clustercoref.agents.playing.model import (
     detector_of,
     has_weights,
 )
+from clustercoref.agents.playing.pieces import pieces_of
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.runs.batches import cuts_for
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.starting import start_from
 from clustercoref.experiments.runs.tensors import use_device
+from clustercoref.formats.text import check_lengths
 from clustercoref.metrics import Metric
 
 
@@ -55,6 +58,8 @@ def assemble(
     learner = build(config.learner) if learner is None else learner
     parts = Parts(policy, learner, build(config.reward), _optimising(config), corpora, splits)
     check_weights_are_reachable(policy)
+    if config.data.language:
+        policy._language = config.data.language
     if config.detector and not detector_of(policy):
         attach_detector(policy, build(config.detector))
     if has_weights(policy):
@@ -63,7 +68,10 @@ def assemble(
         trained = torch.nn.ModuleDict({"policy": policy, "learner": learner}).to(device)
         parts.optimising.check(trained)
     playable = (document for document in splits["train"] if len(document.mentions) > 2)
-    check_policy(parts.policy, sorted(playable, key=lambda document: len(document.tokens))[:1])
+    for shortest in sorted(playable, key=lambda document: len(document.tokens))[:1]:
+        cuts = cuts_for(parts.policy, shortest, config.piece_size)
+        first = next(pieces_of(shortest, shortest.mentions, cuts)) if len(cuts) > 2 else shortest
+        check_policy(parts.policy, [first])
     return parts
 
 
@@ -78,6 +86,7 @@ def _check_data(
     config: Config, corpora: list[list[Document]], splits: dict[str, list[Document]]
 ) -> None:
     for split, documents in splits.items():
+        check_lengths(documents)
         if not any(len(document.mentions) > 1 for document in documents):
             raise InputError(f"no document of the {split} split has two gold mentions")
         if bare := sum(not document.clusters for document in documents):

@@ -8,15 +8,18 @@ from typing import Any, Self
 from torch.utils.tensorboard import SummaryWriter
 
 from clustercoref.agents import Policy, record
-from clustercoref.document import Document
+from clustercoref.agents.playing.model import detector_of
+from clustercoref.document import Document, Span
+from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import warn
-from clustercoref.experiments.console import say
 from clustercoref.experiments.inspection.picture import forest_picture
 from clustercoref.experiments.runs.history import Epoch, dev_f1
 from clustercoref.metrics.definitions import TITLES
+from clustercoref.terminal import say
 from clustercoref.traits.mentions import Ints
 
 _COLLAPSED, _FEWEST_STEPS = 0.99, 20
+_PLAYED = 500  # mentions, for a picture of the first few
 _NOT_PRINTED = ("gradient_norm", "learning_rate")
 
 
@@ -47,7 +50,11 @@ class Report:
             self._log.add_scalar(f"dev/detector_{name}", value, updates)
 
     def picture(self, policy: Policy, document: Document, updates: int) -> None:
-        picture = forest_picture(record(policy, document, shares=False))
+        def opening(text: Document) -> tuple[Span, ...]:
+            detector = detector_of(policy)
+            return (find_mentions(text, detector) if detector else document.mentions)[:_PLAYED]
+
+        picture = forest_picture(record(policy, document, mentions=opening, shares=False))
         self._log.add_image("dev/merge_tree", picture, updates, dataformats="HWC")
 
     def epoch(self, epoch: Epoch, total: int) -> None:

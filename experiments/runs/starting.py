@@ -6,9 +6,9 @@ from clustercoref.agents import PairNetwork
 from clustercoref.agents.playing.model import is_module
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.console import say
 from clustercoref.experiments.runs.folder import Run, run_of
 from clustercoref.experiments.runs.tensors import load_tensors, load_weights
+from clustercoref.terminal import say
 
 
 def source_of(config: Config) -> Run | None:

@@ -9,12 +9,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.console import say
 from clustercoref.experiments.sweeps.advisor import Advisor
 from clustercoref.experiments.sweeps.jobs import Job, Launcher
 from clustercoref.experiments.sweeps.ledger import Ledger
 from clustercoref.experiments.sweeps.outcomes import State, SweptRun
 from clustercoref.experiments.sweeps.plan import TRIALS_FOLDER, Search
+from clustercoref.terminal import say
 
 
 class Searcher:

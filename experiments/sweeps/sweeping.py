@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.settings import Setting, flatten
-from clustercoref.experiments.console import say
 from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.sweeps.jobs import Job, Launcher, check_unchanged
 from clustercoref.experiments.sweeps.local import Local
@@ -17,6 +16,7 @@ from clustercoref.experiments.sweeps.plan import Plan, plan
 from clustercoref.experiments.sweeps.recipe import Recipe
 from clustercoref.experiments.sweeps.slurm import Slurm
 from clustercoref.files import PathLike
+from clustercoref.terminal import say
 
 if TYPE_CHECKING:
     from clustercoref.experiments.sweeps.searching import Searcher

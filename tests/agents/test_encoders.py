@@ -6,7 +6,8 @@ from hypothesis import given, strategies as st
 
 from clustercoref import Document, InputError, InputWarning
 from clustercoref.agents import PretrainedEncoder, StaticEncoder
-from clustercoref.agents.encoders.frozen import FrozenModel, detokenise
+from clustercoref.agents.encoders.frozen import FrozenModel
+from clustercoref.agents.encoders.spacing import detokenise
 from clustercoref.agents.encoders.windows import windows
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -39,7 +40,8 @@ def test_detokenised_offsets_find_the_tokens():
 
 def test_each_token_gets_its_own_vector_in_any_window(model):
     tokens = ["king", "unbelievableness", "\u200b", "queen"] * 20
-    [vectors] = model.encode(tokens, [0], window=24, overlap=8, device=torch.device("cpu"))
+    parts = model.encode(Document("d", tokens), [0], 24, overlap=8, device=torch.device("cpu"))
+    [vectors] = torch.cat(list(parts), dim=1)
     assert not vectors[2::4].any()  # the tokeniser drops the zero-width space
     likest = torch.cosine_similarity(vectors[:, None], vectors[:4], dim=2).argmax(1)
     assert all(likest[i] == i % 4 for i in range(80) if i % 4 != 2)

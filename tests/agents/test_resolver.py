@@ -96,12 +96,12 @@ def test_a_model_without_a_detector_says_so():
 
 
 @pytest.mark.parametrize("filler", ["The rain fell all day long. ", "rain and more rain "])
-def test_an_entity_returns_after_many_passages(matcher, filler):
+def test_an_entity_returns_after_any_distance(matcher, filler):
     text = "We met Ann Lee, and she smiled. " + filler * 2000 + "We met Ann Lee and Bo and Bo."
-    assert words(matcher.predict(text)) == [["Ann Lee"] * 2, ["Bo"] * 2]
+    assert words(matcher.predict(text)) == [["We"] * 2, ["Ann Lee"] * 2, ["Bo"] * 2]
 
 
-def test_passages_lose_no_mention_and_keep_a_chain_whole(matcher):
+def test_a_long_text_loses_no_mention_and_keeps_a_chain_whole(matcher):
     text = "Then he saw the sky. " * 1500
     assert words(matcher.predict(text)) == [["he"] * 1500]
     crossing = [(i + 16, i + 25) for i in range(0, len(text) - 25, 21 * 5)]
@@ -109,7 +109,7 @@ def test_passages_lose_no_mention_and_keep_a_chain_whole(matcher):
     assert list(cluster) == crossing
 
 
-def test_a_trained_model_reads_more_mentions_than_its_network_takes(trained, sample_dev):
+def test_a_trained_model_reads_too_many_mentions_for_all_pairs(trained, sample_dev):
     text = " ".join(" ".join(document.tokens) for document in sample_dev) * 25
     found = trained.predict(text, singletons=True).document.mentions
     assert len(found) > 3000 and found[-1].end > len(text.split()) - 50

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from clustercoref import Document, InputWarning, load, read_documents
-from clustercoref.agents.encoders.frozen import detokenise
+from clustercoref.agents.encoders.spacing import detokenise
 from clustercoref.experiments import load_config
 from clustercoref.formats.text import tokenise
 from clustercoref.traits.mentions import KINDS, MentionTraits

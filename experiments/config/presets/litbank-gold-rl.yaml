@@ -3,6 +3,6 @@ base: litbank-gold
 policy.pass_bias: 0.0
 learner: GroupPolicyGradient
 pretrain_epochs: 0
-epochs: 12
+epochs: 14
 documents_per_update: 2
-learning_rate: 0.002
+learning_rate: 0.001

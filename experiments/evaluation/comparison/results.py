@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from clustercoref.experiments.console import progress
 from clustercoref.experiments.evaluation.comparison.corpora import Fold, ScoredCorpus
 from clustercoref.experiments.evaluation.comparison.loading import Loaders
 from clustercoref.experiments.evaluation.comparison.systems import System
@@ -10,6 +9,7 @@ from clustercoref.experiments.evaluation.scoring import evaluate
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.provenance import warn_of_seen
 from clustercoref.metrics.scores import Counts, count
+from clustercoref.terminal import progress
 
 Results = dict[Fold, dict[int, list[Counts]]]  # by fold, then replicate, then document
 

@@ -1,0 +1,126 @@
+"""Loading a Hugging Face model whole, or not at all.
+
+Transformers makes up what it does not find: an empty vocabulary, or random weights.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import hf_hub_download
+
+from clustercoref.errors import InputError, warn
+
+_COMMIT, _DIGEST = re.compile(r"[0-9a-f]{40}"), re.compile(r"[0-9a-f]{64}")
+
+
+class ModelFiles:
+    """One version of a model: a commit on the hub, or a local folder with a digest of its files."""
+
+    def __init__(self, name: str, revision: str | None) -> None:
+        self.name = name
+        with self._refusing():
+            path = Path(name).expanduser()
+            is_path = name.startswith(".") or path.is_absolute() or path.is_dir()
+            self.folder = path.absolute() if is_path or _DIGEST.fullmatch(revision or "") else None
+            if self.folder:
+                self.revision = self._checked_digest(self.folder, revision or "")
+            else:
+                # The hub's cache keeps a file in a folder named for its commit.
+                config_file = hf_hub_download(name, "config.json", revision=revision)
+                self.revision = Path(config_file).parent.name
+            self.config = self._load("AutoConfig")
+
+    def tokenizer(self) -> Any:
+        with self._refusing():
+            tokenizer = self._load("AutoTokenizer")
+            if not tokenizer.is_fast:
+                raise InputError("it has no fast tokenizer, which alone gives offsets")
+            pieces = tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()
+            if not any(map(str.isalnum, pieces)):
+                raise InputError(
+                    "its tokenizer is missing, so every word would be unknown; save the tokenizer "
+                    "beside the model, with tokenizer.save_pretrained"
+                )
+        return tokenizer
+
+    def network(self) -> Any:
+        """The part that reads a text, which alone needs weights."""
+        # Loading draws random numbers, and a run must not depend on whether its cache was warm.
+        with self._refusing(), torch.random.fork_rng(devices=[]):
+            model, report = self._load(
+                "AutoModel",
+                dtype=torch.float32,
+                output_loading_info=True,
+                ignore_mismatched_sizes=True,  # its own error does not say which
+            )
+            reader = model.get_encoder() if self.config.is_encoder_decoder else model
+            _check_weights(_names_of_weights(reader, model), report)
+        return reader.eval()
+
+    def _checked_digest(self, folder: Path, revision: str) -> str:
+        is_relative = not Path(self.name).expanduser().is_absolute()
+        hint = "; a relative path starts at the current folder" if is_relative else ""
+        if not folder.is_dir():
+            raise InputError(f"there is no folder {folder}{hint}")
+        digest = _digest_of_files(folder)
+        if _DIGEST.fullmatch(revision) and revision != digest:
+            raise InputError(
+                f"the files in {folder} have changed since training, or are another model's{hint}. "
+                f"Put the old ones back, or to accept these, set the encoder's revision to {digest}"
+            )
+        if _COMMIT.fullmatch(revision) and is_relative and not self.name.startswith("."):
+            warn(f"the folder {folder} is used, and not the hub's {self.name} at {revision}")
+        return digest
+
+    def _load(self, kind: str, **options: Any) -> Any:
+        import transformers  # takes seconds
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        place, revision = (str(self.folder), None) if self.folder else (self.name, self.revision)
+        load = getattr(transformers, kind).from_pretrained
+        return load(place, revision=revision, trust_remote_code=False, **options)
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # the hub's and its HTTP client's errors share no base
+            cause = str(error).strip().partition("\n")[0]
+            raise InputError(f"cannot load the encoder {self.name!r}: {cause}") from None
+
+
+def _names_of_weights(part: Any, model: Any) -> set[str]:
+    """As the whole model names them. A pooler is never read, and many models come without one."""
+    own = set(map(id, part.parameters()))
+    named = model.named_parameters(remove_duplicate=False)
+    return {name for name, weight in named if id(weight) in own and "pooler" not in name}
+
+
+def _check_weights(needed: set[str], report: dict[str, Any]) -> None:
+    if missing := needed.intersection(report["missing_keys"]):
+        others = report["unexpected_keys"]
+        raise InputError(
+            f"its files lack {len(missing)} of its {len(needed)} weights, such as {min(missing)}, "
+            "which would stay random"
+            + (f"; they hold other names, such as {min(others)}" if others else "")
+        )
+    for name, stored, wanted in sorted(report["mismatched_keys"]):
+        if name in needed:
+            raise InputError(
+                f"its weight {name} has the shape {list(stored)}, but its config.json asks for "
+                f"{list(wanted)}"
+            )
+
+
+def _digest_of_files(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(filter(Path.is_file, folder.iterdir())):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -1,0 +1,35 @@
+"""From tokens back to text as a language model is used to seeing it."""
+
+import re
+from collections.abc import Sequence
+
+from clustercoref.traits.chinese import gaps, is_chinese
+
+_CLITIC = re.compile(r"n['’]t|['’](s|d|m|ll|re|ve)", re.IGNORECASE)
+_ELIDED = re.compile(r"\w+['’]|-")  # in French, as in "l'ami" and "dit-il"
+_CLOSERS = frozenset([*".,;:!?)]}”’%", "...", "’”"])
+_OPENERS = frozenset([*"([{“‘", "“‘"])
+_UNESCAPED = {  # as OntoNotes writes brackets, and the ends of spoken sentences
+    **dict(zip(["-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-"], "()[]{}", strict=True)),
+    **{f"/{mark}": mark for mark in ".?-"},
+}
+
+
+def detokenise(
+    tokens: Sequence[str], language: str | None = None
+) -> tuple[str, list[tuple[int, int]]]:
+    """The text, and each token's character offsets."""
+    parts, offsets, length, quoted, after_opener = [], [], 0, False, True
+    chinese_gaps = gaps(tokens) if is_chinese(tokens) else None
+    english, french = language in (None, "en"), language == "fr"
+    for i, token in enumerate(_UNESCAPED.get(token, token) for token in tokens):
+        quoted ^= token == '"'
+        leans_back = (english and _CLITIC.fullmatch(token)) or (french and token == "-")
+        closes = token in _CLOSERS or leans_back or (token == '"' and not quoted)
+        gap = chinese_gaps[i] if chinese_gaps else "" if closes or after_opener else " "
+        parts.append(gap + token)
+        length += len(parts[-1])
+        offsets.append((length - len(token), length))
+        leans_on = french and bool(_ELIDED.fullmatch(token))
+        after_opener = token in _OPENERS or leans_on or (token == '"' and quoted)
+    return "".join(parts), offsets

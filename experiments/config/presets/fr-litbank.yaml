@@ -1,0 +1,4 @@
+# The agent on long French texts, with gold mentions.
+base: openboek
+data:
+  name: fr-litbank

@@ -1,0 +1,29 @@
+# Every learner, each with settings of its own, on LitBank's fold 0 with gold mentions.
+variants:
+  # After two supervised epochs:
+  agent-search: {base: litbank-gold}
+  ranker-search: {base: litbank-gold-ranker}
+  ranker-supervised: {base: litbank-gold-ranker, learner: Supervised, policy.pass_bias: 1.0}
+  ranker-rescaling: {base: litbank-gold-ranker, learner: RewardRescaling}
+
+  # From random weights and rewards alone:
+  scratch-group: {base: litbank-gold-rl}
+  scratch-ppo:
+    base: litbank-gold-rl
+    learner: PPO
+    learner.games: 6
+    learner.gamma: 0
+    learner.passes: 1
+    learner.entropy_weight: 0.4
+    learner.supervised_weight: 0
+    documents_per_update: 4
+    epochs: 4
+  scratch-reinforce:
+    base: litbank-gold-rl
+    learner: Reinforce
+    learner.gamma: 0
+    learner.entropy_weight: 0.1
+    learner.supervised_weight: 0
+    epochs: 6
+grid:
+  seed: [0, 1, 2]

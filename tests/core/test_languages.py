@@ -1,0 +1,82 @@
+"""The sentences are model-written and model-labelled."""
+
+from dataclasses import replace
+
+import pytest
+
+import clustercoref
+from clustercoref import InputError, load_corpus, parse_brackets
+from clustercoref.agents import RuleDetector, StringMatch, record
+from clustercoref.agents.encoders.spacing import detokenise
+from clustercoref.envs import read_trajectory, write_trajectory
+from clustercoref.experiments import load_config
+from clustercoref.traits import words
+from clustercoref.traits.mentions import NAME, NOMINAL, PRONOUN, MentionTraits
+from clustercoref.traits.roles import OTHER, grammatical_roles
+
+
+def read(text, language):
+    document = replace(parse_brackets(text), language=language)
+    traits = MentionTraits(document, document.mentions)
+    return document, traits, [document.tokens[head] for head in traits.head]
+
+
+def test_french():
+    text = (
+        "[son]1 [une jeune femme charmante]2 [M. de Renal]3 [Jules et Jim]4 [J’]5 [le fils du roi]6"
+    )
+    _, t, heads = read(text, "fr")
+    assert heads == ["son", "femme", "Renal", "Jim", "J’", "fils"]
+    assert t.kind.tolist() == [PRONOUN, NOMINAL, NAME, NAME, PRONOUN, NOMINAL]
+    assert t.gender.tolist() == [0, words.FEMALE, words.MALE, 0, 0, words.MALE]
+    assert t.number[3] == words.PLURAL and t.person[4] == 1
+    assert read(text, None)[1].gender[0] == words.MALE  # as the English "son"
+
+
+def test_dutch():
+    _, t, heads = read("[men]1 [z'n]2 [het huis van Bo]3 [de boeken]4 [Ik]5", "nl")
+    assert heads == ["men", "z'n", "huis", "boeken", "Ik"]
+    assert t.kind.tolist() == [PRONOUN, PRONOUN, NOMINAL, NOMINAL, PRONOUN]
+    assert t.gender[:2].tolist() == [0, words.MALE] and t.number[3] == words.PLURAL
+
+
+def test_a_language_without_lists_gets_none_of_the_english_ones():
+    document, t, _ = read("[i]1 in [her]2 [the men]3 [hus]4 [lads]5", "da")
+    assert PRONOUN not in t.kind and not t.gender.any() and not t.definite.any()
+    assert words.PLURAL not in t.number
+    assert (grammatical_roles(document, document.mentions).role == OTHER).all()
+    with pytest.raises(InputError, match="RuleDetector knows only English"):
+        RuleDetector()(document)
+
+
+def test_spaces_follow_the_language():
+    assert detokenise("hij ziet 'm 's avonds".split(), "nl")[0] == "hij ziet 'm 's avonds"
+    assert detokenise("l’ ami , dit - il".split(), "fr")[0] == "l’ami, dit-il"
+
+
+def test_a_language_is_a_code():
+    with pytest.raises(InputError, match="such as en, nl or fr, not 'French'"):
+        load_config("sample", {"data.language": "French"})
+
+
+def test_a_trajectory_keeps_the_language(tmp_path):
+    played = record(StringMatch(), read("[il]1 [il]1", "fr")[0])
+    write_trajectory(played, tmp_path / "t.json")
+    assert read_trajectory(tmp_path / "t.json").document.language == "fr"
+
+
+def test_the_long_corpora_say_their_language(corpora):
+    for name, language in (("openboek", "nl"), ("fr-litbank", "fr")):
+        assert {document.language for document in load_corpus(name)} == {language}
+        assert load_config("sample", {"data.name": name}).data.language == language
+
+
+def test_a_run_reads_new_text_in_the_language_of_its_data(cli, quick, refusal, tmp_path):
+    flags = ["--data.language", "fr", "--detector", "LearnedDetector", "--detector.size", "8"]
+    cli("train", "--out", "run", *quick, *flags)
+    document = clustercoref.load("run").predict("J'aime l'eau.").document
+    assert document.tokens == ("J'", "aime", "l'", "eau", ".") and document.language == "fr"
+    (tmp_path / "t.txt").write_text("Il dort.")
+    assert "rewriting knows only English" in refusal(
+        "predict", "t.txt", "--model", "run", "--rewrite"
+    )
