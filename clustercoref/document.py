@@ -13,6 +13,7 @@ from clustercoref.errors import InputError
 
 TOKEN_COLUMNS = ("speakers", "tags", "parses", "dependencies")
 _DEPENDENCY = re.compile(r"(\d{1,9}):\S+")
+_HAVE_SHORTER_CODES = ("eng", "zho", "chi", "nld", "dut", "fra", "fre")  # and word lists
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can hold one, and UTF-8 cannot
 
 
@@ -53,13 +54,16 @@ class Document:
     genre: str | None = field(default=None, repr=False)
     heads: tuple[tuple[Span, int], ...] = field(default=(), repr=False, compare=False)
     conllu: str = field(default="", repr=False, compare=False)
-    language: str | None = field(default=None, repr=False)
+    language: str | None = field(default=None, repr=False, compare=False)
+    # The language, unless the default lists cover it: English is the same with or without its code.
+    _foreign: str | None = field(default=None, repr=False, init=False)
 
     def __post_init__(self) -> None:
         def store(name: str, value: object) -> None:
             object.__setattr__(self, name, value)
 
         check_language(self.language)
+        store("_foreign", None if self.language in ("en", "zh") else self.language)
         store("tokens", tuple(self.tokens))
         whole = (Span(0, len(self.tokens)),) if self.tokens else ()
         store("sentences", tuple(map(_span, self.sentences)) or whole)
@@ -138,8 +142,8 @@ class Document:
 
 
 def check_language(code: str | None) -> None:
-    if code is not None and not re.fullmatch("[a-z]{2,3}", code):
-        raise InputError(f"a language is a code in lower case, such as en, nl or fr, not {code!r}")
+    if code is not None and (not re.fullmatch("[a-z]{2,3}", code) or code in _HAVE_SHORTER_CODES):
+        raise InputError(f"give a language's shortest code, such as en, nl or fr, not {code!r}")
 
 
 def _span(ends: tuple[int, int]) -> Span:

@@ -8,6 +8,7 @@ nav:
       - sweeps.md
       - inspecting.md
       - mentions.md
+      - books.md
       - scoring.md
   - Reference:
       - environment.md

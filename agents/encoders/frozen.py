@@ -40,7 +40,7 @@ class FrozenModel:
 
         A piece counts for every token whose characters it overlaps. Without any, a token is zero.
         """
-        text, offsets = detokenise(document.tokens, document.language)
+        text, offsets = detokenise(document.tokens, document._foreign)
         encoding = self._tokenizer(text, return_offsets_mapping=True, verbose=False)
         inside = [i for i, owner in enumerate(encoding.sequence_ids()) if owner is not None]
         if not inside:

@@ -91,7 +91,7 @@ class PretrainedEncoder(Encoder):
             with TemporaryFile() as nameless:
                 return self._write(document, nameless)
         settings = (tuple(self._layers), self._window, self._overlap)
-        language = [document.language] if document.language else []
+        language = [document._foreign] if document._foreign else []
         key = (_CACHE_VERSION, self._model.name, self._model.revision, settings, *language)
         digest = hashlib.sha256(json.dumps([key, document.fingerprint]).encode()).hexdigest()
         path = cache_folder() / "encoded" / f"{digest}.npy"

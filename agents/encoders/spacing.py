@@ -18,10 +18,10 @@ _UNESCAPED = {  # as OntoNotes writes brackets, and the ends of spoken sentences
 def detokenise(
     tokens: Sequence[str], language: str | None = None
 ) -> tuple[str, list[tuple[int, int]]]:
-    """The text, and each token's character offsets."""
+    """The text, and each token's character offsets. The default language is English."""
     parts, offsets, length, quoted, after_opener = [], [], 0, False, True
     chinese_gaps = gaps(tokens) if is_chinese(tokens) else None
-    english, french = language in (None, "en"), language == "fr"
+    english, french = language is None, language == "fr"
     for i, token in enumerate(_UNESCAPED.get(token, token) for token in tokens):
         quoted ^= token == '"'
         leans_back = (english and _CLITIC.fullmatch(token)) or (french and token == "-")

@@ -54,5 +54,5 @@ def _key(what: Hashable, document: Document) -> Hashable:
     """A document and its copy without clusters share their columns."""
     columns = (id(getattr(document, name)) for name in ("tokens", *TOKEN_COLUMNS))
     torch = sys.modules.get("torch")
-    about = document.sentences, document.genre, document.language
+    about = document.sentences, document.genre, document._foreign
     return what, *columns, *about, torch and torch.is_grad_enabled()

@@ -56,22 +56,26 @@ class RewardRescaling(Learner):
 
 def swapped_scores(played: Rollouts, lesson: Lesson) -> Scores:
     """[steps, actions]: the episode's final score, had that step alone taken that action."""
-    offers, actions, mentions = played.offers, played.actions[:, 0], played.mentions[0]
-    steps = np.arange(len(offers))
-    # Each step gets a game of its own, which makes every link but that step's.
-    scoring = lesson.reward, lesson.singletons
-    ledger = make_ledger([lesson.document], offers._boards, len(steps), *scoring)
-    ledger.start(steps, 0 * steps)
-    node_of = np.tile(np.arange(mentions, dtype=np.int32), (len(steps), 1))
-    new = np.full(len(steps), mentions)
-    given = [(-1, link) for link in offers._board(0).merged]
-    for step, link in [*given, *zip(np.flatnonzero(actions), played.links_taken(0), strict=True)]:
+    offers, actions, board = played.offers, played.actions[:, 0], played.readings[0].board
+    steps, mentions = np.arange(len(offers)), len(board.mentions)
+    ledger = make_ledger([lesson.document], offers._boards, 1, lesson.reward, lesson.singletons)
+    ledger.start(steps[:1], steps[:1])
+    node_of, new = np.arange(mentions, dtype=np.int32)[None], np.array([mentions])
+
+    def merge(link: tuple[int, int], skipping: list[int]) -> None:
         merged = np.column_stack([node_of[:, link], new])
-        merged[steps == step] = -1
+        merged[skipping] = -1
         ledger.merge(merged)
         one, other, node = merged.T[..., None].astype(np.int32)
         np.copyto(node_of, node, where=(node_of == one) | (node_of == other))
-        new += steps != step
+        new[merged[:, 2] >= 0] += 1
+
+    for link in board.merged:
+        merge(link, skipping=[])
+    # Each step gets a game of its own, which makes every link but that step's.
+    ledger, node_of, new = ledger.select(0 * steps), node_of[0 * steps], new[0 * steps]
+    for step, link in zip(np.flatnonzero(actions), played.links_taken(0), strict=True):
+        merge(link, skipping=[step])
 
     ends = np.stack([offers.anaphors, offers.antecedents], axis=2)
     nodes = node_of[steps[:, None, None], ends].astype(np.int64)

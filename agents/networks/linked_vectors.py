@@ -15,6 +15,7 @@ from clustercoref.errors import InputError
 from clustercoref.traits.mentions import Ints
 from clustercoref.traits.pairs import Floats
 
+_LARGEST_TABLE = 25_000  # mentions, whose table takes 2.5 GB
 # In a book, sizes and gaps would outgrow all that a policy has met in shorter texts.
 _LARGEST = {"anaphor_log_size": np.log1p(64) / 2, "antecedent_log_size": np.log1p(64) / 2}
 _LARGEST["log_gap"] = np.log1p(256) / 3
@@ -60,10 +61,16 @@ class LinkedVectors(PairVectors):
         return Links(anaphors, antecedents, pairs - alone[anaphors])
 
     def antecedent_scores(self) -> Tensor:
-        raise InputError(
-            "a long text has no table of all antecedents' scores; give `ranking_loss` the "
-            "PairVectors themselves"
-        )
+        """A pair that is no link has -inf too."""
+        if (count := len(self.alone)) > _LARGEST_TABLE:
+            raise InputError(
+                f"antecedent_scores() is a table of all pairs, and takes {_LARGEST_TABLE:,} "
+                f"mentions at most, not {count:,}; links() and between() serve at any length"
+            )
+        cells = tuple(tensor_like(self.alone, self.ends + np.array([[0], [1]])))
+        scores = self.alone.new_full((count, 1 + count), -torch.inf)
+        scores[:, 0] = self.alone[:, -1]
+        return scores.index_put_(cells, self.pairs[:, -1])
 
     def _candidates(self) -> Candidates:
         (anaphors, antecedents), first = self.ends, self._anaphors.start

@@ -41,7 +41,7 @@ def cuts_of(book: Document, size: int) -> list[int]:
 
 def pieces_of(book: Document, mentions: tuple[Span, ...], cuts: Sequence[int]) -> Iterator[Piece]:
     """Each piece starts from the merges of those before it, so play it before taking the next."""
-    text = {column.name: getattr(book, column.name) for column in fields(Document)}
+    text = {column.name: getattr(book, column.name) for column in fields(Document) if column.init}
     merged, starts = np.empty((0, 2), np.int64), [span.start for span in mentions]
     for start, end in pairwise(cuts):
         turn = Turn(

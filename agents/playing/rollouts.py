@@ -110,8 +110,8 @@ class Rollouts:
 
     @property
     def mentions(self) -> Ints:
-        """[games]: how many mentions each one's document has."""
-        counts = [len(reading.board.mentions) for reading in self.readings]
+        """[games]: how many mentions each one's document has, up to the end of its piece."""
+        counts = [len(reading.board.scored) for reading in self.readings]
         return np.repeat(counts, len(self.episodes) // len(counts))
 
     def links_taken(self, game: int) -> list[tuple[int, int]]:

@@ -26,6 +26,7 @@ from clustercoref.traits.mentions import Ints
 
 _DISTANCES = np.array([2, 3, 4, 5, 8, 16, 32, 64])
 _PRIOR = -4.0  # few spans are mentions
+_BLOCK = 100_000  # spans that are scored at once
 
 
 class _Tokens(NamedTuple):
@@ -142,8 +143,9 @@ class EndToEnd(Ranker):
         return vectors
 
     def _all_scores(self, tokens: _Tokens, spans: Ints) -> Tensor:
-        scores: Tensor = self.mention_score(self._span_vectors(tokens, spans))[:, 0] + _PRIOR
-        return scores
+        blocks = np.array_split(spans, 1 + len(spans) // _BLOCK)
+        scores = [self.mention_score(self._span_vectors(tokens, block)) for block in blocks]
+        return torch.cat(scores)[:, 0] + _PRIOR
 
     def _best(self, document: Document, spans: Ints, scores: Tensor) -> dict[Span, float]:
         """From the highest score down, leaving out any span that crosses one already kept."""

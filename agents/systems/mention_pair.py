@@ -69,7 +69,8 @@ class MentionPair(Ranker):
         mentions, vectors = self.encoded_for_loss(document)
         logits, (ours, theirs) = vectors.pairs[:, 0], entities_of(document, mentions)[vectors.ends]
         corefer = logits.new_tensor(ours == theirs)
-        return nn.functional.binary_cross_entropy_with_logits(logits, corefer)
+        total = nn.functional.binary_cross_entropy_with_logits(logits, corefer, reduction="sum")
+        return total / max(len(logits), 1)
 
     def tune(self, dev: Sequence[Document], singletons: str) -> None:
         """Take the threshold with the best CoNLL F1 on these documents."""

@@ -75,6 +75,7 @@ def ranking_loss(
         right = (entities[anaphors, None] == entities[antecedents]) & (antecedents >= 0)
     else:
         right = np.tril(entities[:, None] == entities, -1)
+        right &= (scores[:, 1:] != -torch.inf).cpu().numpy()
     wrong = tensor_like(scores, np.column_stack([right.any(axis=1), ~right]))
     losses = scores.logsumexp(1) - scores.masked_fill(wrong, -torch.inf).logsumexp(1)
     return losses.sum() / max(len(losses), 1)

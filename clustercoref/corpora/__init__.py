@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ def load_corpus(
         corpus = CORPORA[data]
         if fold not in range(corpus.folds):
             raise InputError(f"{data} has no fold {fold}; its folds are 0 to {corpus.folds - 1}")
-        return corpus.read_split(split, fold)
+        return [replace(d, language=d.language or "en") for d in corpus.read_split(split, fold)]
     if not isinstance(data, str | os.PathLike):
         return list(data)
     if not Path(data).expanduser().exists():

@@ -125,12 +125,12 @@ FRENCH = Lexicon(
     ),
 )
 
-_LEXICONS = {None: ENGLISH, "en": ENGLISH, "zh": ENGLISH, "nl": DUTCH, "fr": FRENCH}
+_LEXICONS = {None: ENGLISH, "nl": DUTCH, "fr": FRENCH}
 _NO_WORDS = Lexicon()
 
 
 def lexicon_of(document: Document) -> Lexicon:
-    return _LEXICONS.get(document.language, _NO_WORDS)
+    return _LEXICONS.get(document._foreign, _NO_WORDS)
 
 
 def check_english(document: Document, what: str) -> None:

@@ -33,6 +33,7 @@ class Board:
     memo: Memo = field(default_factory=Memo)
     # [merges, 2]: pairs of mentions whose clusters are joined before the first step
     merged: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    ends_at: int | None = None  # the mentions from here on are neither played nor scored
 
     @classmethod
     def of(
@@ -52,7 +53,11 @@ class Board:
         old = self.links
         kept = slice(*old.anaphors.searchsorted([anaphors.start, anaphors.stop]))
         links = Links(old.anaphors[kept], old.antecedents[kept], old.scores[kept])
-        return replace(self, links=links, merged=merged)
+        return replace(self, links=links, merged=merged, ends_at=anaphors.stop)
+
+    @property
+    def scored(self) -> tuple[Span, ...]:
+        return self.mentions[: self.ends_at]
 
     @cached_property
     def traits(self) -> MentionTraits:

@@ -32,7 +32,7 @@ class Ledger(Protocol):
 def make_ledger(
     documents: Sequence[Document], boards: Boards, games: int, reward: str | Metric, singletons: str
 ) -> Ledger:
-    keys = [reward_key(d, board.mentions) for d, board in zip(documents, boards, strict=True)]
+    keys = [reward_key(d, board.scored) for d, board in zip(documents, boards, strict=True)]
     if isinstance(reward, Metric):
         return _InPython(keys, boards, games, reward, singletons)
     if reward not in tallies.METRICS:
@@ -54,7 +54,7 @@ class _Compiled:
         entity, size, following = np.full((3, len(boards), most), -1, np.int32)
         totals = np.zeros((len(boards), 3))
         for b, (entities, board) in enumerate(zip(keys, boards, strict=True)):
-            key, place = Key(entities, singletons), {s: i for i, s in enumerate(board.mentions)}
+            key, place = Key(entities, singletons), {s: i for i, s in enumerate(board.scored)}
             totals[b] = key.mentions, len(key.sizes), key.links
             for spans in entities:
                 played = sorted(place[span] for span in spans if span in place)
@@ -62,7 +62,8 @@ class _Compiled:
                     entity[b, mention] = played[0] if len(spans) >= smallest else -1
                     size[b, mention], following[b, mention] = len(spans), after
         kind = tallies.METRICS.index(metric)
-        self._gold = Gold(entity, size, following, totals, boards.sizes, kind, smallest)
+        scored = np.array([len(board.scored) for board in boards], np.int64)
+        self._gold = Gold(entity, size, following, totals, scored, kind, smallest)
         self._table, self._search = Table.empty(games, most), Search.empty(most)
         self.scores = np.zeros(games)
 
@@ -89,7 +90,7 @@ class _InPython:
         self, keys: list[Clusters], boards: Boards, games: int, metric: Metric, singletons: str
     ) -> None:
         self._fresh = [
-            Scoreboard(key, [[span] for span in board.mentions], metric, singletons)
+            Scoreboard(key, [[span] for span in board.scored], metric, singletons)
             for key, board in zip(keys, boards, strict=True)
         ]
         self._sizes, self.scores = boards.sizes, np.zeros(games)

@@ -32,7 +32,7 @@ from clustercoref.agents.networks.linked_vectors import ends_of
 from clustercoref.agents.networks.reach import reach
 from clustercoref.agents.playing.model import attach_detector
 from clustercoref.agents.playing.pieces import cuts_of, pieces_of
-from clustercoref.agents.playing.rollouts import read, replayed_scores, roll_out
+from clustercoref.agents.playing.rollouts import best_actions, read, replayed_scores, roll_out
 from clustercoref.experiments import evaluate, load_config, train
 from clustercoref.experiments.benchmark.scaling import joined
 from clustercoref.experiments.inspection.breakdown import breakdown
@@ -151,11 +151,30 @@ def test_every_ranker_takes_a_book(book, make):
     assert 0 < policy.loss(piece).item() < 100
 
 
-def test_a_book_has_no_table_of_all_antecedents(book):
+def test_the_table_of_all_antecedents_has_the_links_alone(book, monkeypatch):
     vectors = agent().encode(book.without_clusters(), book.mentions)
-    with pytest.raises(InputError, match="give `ranking_loss` the PairVectors"):
+    table = vectors.antecedent_scores()
+    assert table[:, 1:].isfinite().sum() == len(vectors.pairs)
+    assert ranking_loss(table, book).item() == pytest.approx(ranking_loss(vectors, book).item())
+    monkeypatch.setattr("clustercoref.agents.networks.linked_vectors._LARGEST_TABLE", 100)
+    with pytest.raises(InputError, match="takes 100 mentions at most"):
         vectors.antecedent_scores()
-    assert ranking_loss(vectors, book).isfinite()
+
+
+@pytest.mark.parametrize("scoring", [("b3", "keep"), ("muc", "keep"), ("conll", "drop")])
+def test_a_pieces_rewards_are_those_of_a_book_that_ends_with_it(book, scoring):
+    first = next(pieces_of(book, book.mentions, cuts_of(book, 60)))
+    piece, cut = (
+        Lesson(text, 0, None, *scoring).roll_out(StringMatch(), 1, best_actions)
+        for text in (first, book.with_clusters(first.clusters))
+    )
+    assert piece.mentions == cut.mentions and piece.rewards.any()
+    assert piece.rewards == pytest.approx(cut.rewards)
+
+
+def test_a_piece_without_pairs_has_no_loss(story):
+    piece = next(pieces_of(story, story.mentions, [0, 1, len(story.tokens)]))
+    assert MentionPair().loss(piece) == MentionRanker().loss(piece) == 0
 
 
 def test_summing_pooling_by_hand():

@@ -6,7 +6,7 @@ import pytest
 
 import clustercoref
 from clustercoref import InputError, load_corpus, parse_brackets
-from clustercoref.agents import RuleDetector, StringMatch, record
+from clustercoref.agents import RuleDetector, StringMatch, play, record
 from clustercoref.agents.encoders.spacing import detokenise
 from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import load_config
@@ -54,9 +54,17 @@ def test_spaces_follow_the_language():
     assert detokenise("l’ ami , dit - il".split(), "fr")[0] == "l’ami, dit-il"
 
 
-def test_a_language_is_a_code():
-    with pytest.raises(InputError, match="such as en, nl or fr, not 'French'"):
-        load_config("sample", {"data.language": "French"})
+@pytest.mark.parametrize("code", ["French", "fra", "FR", ""])
+def test_a_language_is_its_shortest_code(code):
+    with pytest.raises(InputError, match=f"such as en, nl or fr, not '{code}'"):
+        read("[il]1", code)
+
+
+def test_an_english_corpus_stays_english_under_another_languages_model(sample_dev):
+    policy, [document, *_] = StringMatch(), sample_dev
+    policy._language = "nl"
+    assert play(policy, document).episode.state.document.language == "en"
+    assert replace(document, language=None) == document != replace(document, language="nl")
 
 
 def test_a_trajectory_keeps_the_language(tmp_path):

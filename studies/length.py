@@ -1,0 +1,94 @@
+"""Agent against ranker by the length of the text, with gold mentions and singletons kept.
+
+It trains whatever is not trained yet, prints the tables as Markdown, and draws length.png.
+
+python studies/length.py
+"""
+
+import sys
+from itertools import pairwise, product
+from pathlib import Path
+
+import numpy as np
+import torch
+from intervals import BySeed, counts_of, figures, print_table
+from matplotlib.figure import Figure
+
+from clustercoref import Document, load_corpus
+from clustercoref.agents import Policy
+from clustercoref.experiments import load_config, load_policy, sweep, train
+from clustercoref.metrics import Scores
+
+SWEEP, RUNS = Path(__file__).with_suffix(".yaml"), Path("runs/length")
+SYSTEMS = {"ranker": {"policy": "MentionRanker"}, "agent": {}}
+SEEDS, CUT = range(3), 2000  # tokens, as in LitBank
+PANELS = {"openboek": "OpenBoek's test texts", "fr-litbank": "Manon Lescaut"}
+LENGTHS = {"openboek": (1000, 3000, 10_000), "fr-litbank": (1000, 3000, 10_000, 24_000, 72_000)}
+
+
+def cut(documents: list[Document], length: int) -> list[Document]:
+    """Even stretches of about so many tokens, each with its own mentions and entities alone.
+
+    Each keeps the whole text, so that the encoder's cache serves it.
+    """
+    return [
+        text.with_clusters([s for s in spans if start <= s.start < end] for spans in text.clusters)
+        for text in documents
+        for start, end in pairwise(
+            np.linspace(0, len(text.tokens), 1 + max(round(len(text.tokens) / length), 1))
+        )
+    ]
+
+
+def trained(corpus: str, system: str) -> list[Policy]:
+    return [load_policy(RUNS / f"{corpus}-{system}_seed={seed}") for seed in SEEDS]
+
+
+def trained_on_cut_texts(corpus: str, system: str) -> Policy:
+    """No whole text has a say in it, not even in the choice of its best epoch."""
+    data = {split: cut(load_corpus(corpus, split), CUT) for split in ("train", "dev")}
+    config = load_config(corpus, {**SYSTEMS[system], "piece_size": None})
+    return train(
+        config, RUNS.with_name("length-cut") / f"{corpus}-{system}", True, data=data
+    ).policy
+
+
+def f1(by_seed: BySeed) -> list[float]:
+    return [100 * Scores.of(counts, "keep").conll for counts in by_seed]
+
+
+def main() -> None:
+    figure, rows = Figure(figsize=(9, 3.6), layout="constrained"), {}
+    for corpus, axes in zip(PANELS, figure.subplots(1, 2, sharey=True), strict=True):
+        policies = {system: trained(corpus, system) for system in SYSTEMS}
+        dev, test = (load_corpus(corpus, split) for split in ("dev", "test"))
+        for split, texts in {"dev": dev, "test": test}.items():
+            whole = ([counts_of(policy, texts) for policy in of] for of in policies.values())
+            rows[f"{corpus}, {split}"] = figures(*whole)
+        carried = ([counts_of(trained_on_cut_texts(corpus, system), test)] for system in SYSTEMS)
+        rows[f"{corpus}, test, trained on cut texts"] = figures(*carried)
+
+        plotted = [text for text in test if corpus == "openboek" or text.id == "Manon_Lescaut"]
+        lengths, scores = LENGTHS[corpus], {}
+        for system, length in product(SYSTEMS, lengths):
+            texts = cut(plotted, length)
+            scores[system, length] = f1([counts_of(policy, texts) for policy in policies[system]])
+            print(corpus, system, length, np.round(scores[system, length], 2), file=sys.stderr)
+        for system, marker in zip(SYSTEMS, "so", strict=True):
+            table = np.array([scores[system, length] for length in lengths])
+            axes.plot(lengths, table.mean(1), marker=marker, label=system)
+            axes.fill_between(lengths, table.min(1), table.max(1), alpha=0.15)
+        axes.set(xscale="log", title=PANELS[corpus], xlabel="tokens in an episode")
+        axes.set_xticks(lengths, [f"{length:,}" for length in lengths])
+        axes.minorticks_off()
+    figure.axes[0].set_ylabel("CoNLL F1")
+    figure.axes[0].legend()
+    figure.savefig("length.png", dpi=110)
+    print_table("whole texts of", rows)
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    if failed := [str(run) for run in sweep(SWEEP, RUNS).runs if run.state != "done"]:
+        sys.exit("\n".join(failed))
+    main()
