@@ -7,7 +7,7 @@ from typing import Any
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown, warn
 from clustercoref.metrics.definitions import CONLL, METRICS
-from clustercoref.metrics.matching import MATCHES, matched_by_head
+from clustercoref.metrics.matching import MATCHES, matched_by_head, warn_of_unstated_heads
 from clustercoref.metrics.metric import Score, Tally
 from clustercoref.metrics.pairing import check_same_text, paired
 from clustercoref.metrics.table import Key, Partition, check_partitions
@@ -83,6 +83,8 @@ def score_documents(
         if match == "head":
             clusters = matched_by_head(gold, clusters, singletons, answer.heads)
         counts.append(count(gold.clusters, clusters, singletons))
+    if match == "head":
+        warn_of_unstated_heads(gold for gold, _ in pairs)
     _warn_of_a_bare_key([gold for gold, _ in pairs], singletons)
     return Scores.of(counts, singletons)
 

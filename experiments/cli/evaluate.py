@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.cli.outputs import check_documents_output
+from clustercoref.experiments.cli.outputs import check_documents_output, check_key_of_output
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.cli.score import print_scores
@@ -37,6 +37,7 @@ def run(argv: Sequence[str]) -> None:
         raise InputError(f"{corpus.title} has no gold clusters to score against")
     if args.output:
         check_documents_output(args.output, gold_paths(args, args.model))
+        check_key_of_output(args.output, corpus.documents)
     if args.breakdown and args.data in PROTOCOLS:
         raise InputError(f"--breakdown needs all mentions labelled, and {args.data} labels a few")
     if args.breakdown and args.beam != 1:

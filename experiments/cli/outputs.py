@@ -1,13 +1,15 @@
-"""Checks that keep a slip in an output's name from costing the user a file."""
+"""Checks that keep a slip with an output from costing the user a file or a right score."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
+from clustercoref.document import Document
 from clustercoref.envs import read_trajectory
 from clustercoref.errors import InputError, warn
 from clustercoref.files import PathLike
-from clustercoref.formats import output_format
+from clustercoref.formats import FORMATS, output_format
 from clustercoref.formats.folders import visible_files
+from clustercoref.metrics.matching import warn_of_unstated_heads
 
 
 def check_documents_output(
@@ -22,6 +24,12 @@ def check_documents_output(
             if path.exists():
                 raise InputError(f"{output}: the output would replace the input, or gold data")
             warn(f"from now on, {output} will be read as part of {source}")
+
+
+def check_key_of_output(output: Path | None, key: Iterable[Document]) -> None:
+    """An output in CoNLL-U is likely to go to the CorefUD scorer, with the input as its key."""
+    if output and output_format(output) is FORMATS["conllu"]:
+        warn_of_unstated_heads(key)
 
 
 def _is_part_of(path: Path, source: Path) -> bool:

@@ -12,7 +12,7 @@ from clustercoref.agents import Prediction, Resolver, record
 from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
 from clustercoref.errors import InputError, check_range, located
 from clustercoref.experiments.cli.formats import add_format_flag, formats_among
-from clustercoref.experiments.cli.outputs import check_documents_output
+from clustercoref.experiments.cli.outputs import check_documents_output, check_key_of_output
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.cli.subject import add_detector_flag, add_loading_flags
@@ -97,7 +97,9 @@ def _read(
     if format and name == "-":
         raise InputError("standard input is read as raw text; --format needs a file")
     if format or is_corpus_file(path):
-        for document in read_documents(path, format):
+        documents = read_documents(path, format)
+        check_key_of_output(args.output, documents)
+        for document in documents:
             with located(name):
                 check_length(len(document.tokens), args.max_tokens)
             document = replace(document, language=language)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from clustercoref import load_corpus, parse_brackets, read_documents, write_documents
-from clustercoref.metrics import score_documents
+from clustercoref import InputWarning, load_corpus, parse_brackets, read_documents, write_documents
+from clustercoref.metrics import matching, score_documents
 
 KEY = """\
 # generator = by hand
@@ -145,4 +145,37 @@ def test_of_two_with_the_head_the_one_that_covers_more_of_the_key_matches(tmp_pa
 def test_a_response_without_heads_is_not_marked_down_for_that(tmp_path):
     [key] = with_stated_heads(tmp_path, (1, 3, 5, 4), *OTHERS)
     assert score_documents([key], [replace(key, heads=())], match="head").conll == 1
-    assert score_documents([replace(key, heads=())], [key], match="head").conll == 1
+    with pytest.warns(InputWarning, match="states no heads"):
+        assert score_documents([replace(key, heads=())], [key], match="head").conll == 1
+
+
+def test_a_tie_is_broken_as_in_one_table_of_the_whole_document(tmp_path):
+    """Both rivals cover two words of three. Alone in a table, the first would be taken."""
+    key = with_stated_heads(tmp_path, (3, 5, 8, 6), (1, 6, 8, 7), *OTHERS)
+    response = with_stated_heads(tmp_path, (3, 4, 7, 7), (1, 7, 8, 7), *OTHERS)
+    assert score_documents(key, response, match="head")["muc"].f1 == 1
+
+
+def test_a_long_document_is_matched_head_by_head(tmp_path, monkeypatch):
+    monkeypatch.setattr(matching, "_MOST_CELLS", 0)
+    key = with_stated_heads(tmp_path, (1, 3, 5, 4), (3, 7, 7, 7), *OTHERS)
+    response = with_stated_heads(tmp_path, (1, 1, 9, 4), (3, 4, 5, 4), *OTHERS)
+    scores = score_documents(key, response, match="head")
+    assert (scores["muc"].f1, scores["mentions"].f1) == pytest.approx((1, 6 / 7))
+
+
+@pytest.mark.parametrize(
+    ("command", "warns"),
+    [
+        ("score {0} {0} --match head", True),
+        ("score {0} {0}", False),
+        ("predict {0} --model string-match --output out.conllu", True),
+        ("predict {0} --model string-match --output out.jsonl", False),
+        ("evaluate --data {0} --model string-match --output out.conllu", True),
+    ],
+)
+def test_a_key_without_heads_gets_a_warning_that_converting_it_ends(cli, command, warns):
+    Path("key.conllu").write_text(KEY.replace("eid-etype-head-other", "eid-etype-other"))
+    assert ("states no heads" in cli(*command.format("key.conllu").split()).err) == warns
+    cli("convert", "key.conllu", "headed.conllu")
+    assert "states no heads" not in cli(*command.format("headed.conllu").split()).err
