@@ -8,6 +8,12 @@ from clustercoref.files import PathLike
 from clustercoref.formats import FORMATS, is_corpus_file
 from clustercoref.formats.folders import visible_files
 
+# `train` and `sweep` read it among the config keys, so that the later of its two spellings holds.
+FORMAT_AS_A_KEY = (
+    f"--format NAME ({', '.join(FORMATS)}) is the config key data.format: the format of corpus "
+    "files whose extension does not say."
+)
+
 
 def add_format_flag(parser: ArgumentParser) -> None:
     parser.add_argument(

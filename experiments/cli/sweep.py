@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clustercoref.errors import InputError
+from clustercoref.experiments.cli.formats import FORMAT_AS_A_KEY
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.console import print_table
@@ -14,7 +15,9 @@ from clustercoref.terminal import say
 
 def run(argv: Sequence[str]) -> None:
     parser = CommandParser("sweep")
-    parser.epilog = "Any config key as a flag, such as --device cuda, holds for every run."
+    parser.epilog = (
+        f"Any config key as a flag, such as --device cuda, holds for every run. {FORMAT_AS_A_KEY}"
+    )
     add = parser.add_argument
     add("file", type=Path, help="a config file with `variants`, `grid` or `search`; it comes first")
     add(

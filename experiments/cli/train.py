@@ -8,6 +8,7 @@ from jsonargparse import ArgumentParser
 
 from clustercoref import agents
 from clustercoref.errors import unknown
+from clustercoref.experiments.cli.formats import FORMAT_AS_A_KEY
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.config.classes import import_class
@@ -27,6 +28,7 @@ from clustercoref.terminal import printable, say
 
 def run(argv: Sequence[str]) -> None:
     parser = CommandParser("train", add_help=False)
+    parser.epilog = FORMAT_AS_A_KEY
     add = parser.add_argument
     add("-h", "--help", action="store_true", help="show these flags and every config key")
     add("--config", help=f"a YAML file or a preset: {', '.join(presets())} (default: sample)")

@@ -15,6 +15,7 @@ _PRESETS = Path(__file__).parent / "presets"
 _DEEPEST, _MOST_VALUES = 32, 10_000
 PATH_KEYS = ("data.train", "data.dev", "data.test", "init", "start_from")
 _TEXT_KEYS = ("label", *PATH_KEYS)
+_FLAG_ALIASES = {"format": "data.format"}  # as the other commands spell it
 _NOT_DECIMAL = re.compile(r"[-+]?(0+[1-7][0-7]+|\d+(:\d+)+(\.\d*)?)")  # base 8, or base 60
 
 
@@ -176,7 +177,8 @@ def flag_settings(arguments: Sequence[str]) -> list[Setting]:
         value = given if equals else next(rest, "--")
         if not equals and value.startswith("--"):
             raise InputError(f"--{key} needs a value")
-        settings.append(Setting(_short(key).replace("-", "_"), value))
+        key = _short(key).replace("-", "_")
+        settings.append(Setting(_FLAG_ALIASES.get(key, key), value))
     return settings
 
 

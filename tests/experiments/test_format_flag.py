@@ -9,6 +9,7 @@ import pytest
 from clustercoref import parse_brackets, read_documents, write_documents
 from clustercoref.agents import StringMatch, record
 from clustercoref.envs.trajectories.forest import write_graphml
+from clustercoref.experiments.runs.folder import Run
 
 
 @pytest.fixture
@@ -31,6 +32,21 @@ def test_a_file_without_an_extension_needs_the_flag_that_the_message_names(
 ):
     assert "--format" in refusal(*command.split())
     cli(*command.split(), "--format", "conll")
+
+
+@pytest.mark.parametrize(("command", "run"), [("train", "out"), ("sweep s.yaml", "out/seed=0")])
+def test_training_takes_the_flag_as_the_key_of_its_config(cli, key, command, run):
+    Path("s.yaml").write_text("base: sample\ngrid: {seed: [0]}")
+    flags = "--out out --data.train key --data.dev key --pretrain_epochs 0 --epochs 1"
+    arguments = f"{command} {flags}".split()
+    assert cli(*arguments, "--format", "conl", code=2).err.count("did you mean 'conll'") == 1
+    cli(*arguments, "--data.format", "jsonl", "--format", "conll")
+    assert Run(run).finished() and Run(run).config.data.format == "conll"
+
+
+def test_train_names_the_flag_in_its_refusal_and_its_help(cli, refusal, key):
+    assert "--format" in refusal("train", "--data.train", "key", "--data.dev", "key")
+    assert "--format NAME" in cli("train", "--help").out
 
 
 def test_the_flag_is_for_the_file_whose_extension_does_not_say(cli, key, story):
