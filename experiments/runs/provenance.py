@@ -9,6 +9,7 @@ from typing import Any
 from clustercoref.document import Document
 from clustercoref.errors import warn
 from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.runs.folder import Run
 
 _LIBRARIES = ("clustercoref", "gymnasium", "numpy", "scipy", "torch", "transformers")
 
@@ -22,6 +23,14 @@ def checksum(documents: Sequence[Document]) -> str:
         if d.dependencies or d.genre:
             digest.update(ascii((d.dependencies, d.genre)).encode())
     return digest.hexdigest()
+
+
+def weights_checksum(run: Run) -> str | None:
+    """Of the file that a warm start reads, if it is there."""
+    if not run.weights("best").is_file():
+        return None
+    with run.weights("best").open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def make_record(

@@ -15,7 +15,7 @@ from clustercoref.experiments.runs.epochs import train_epochs
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.objects import described
 from clustercoref.experiments.runs.parts import assemble
-from clustercoref.experiments.runs.provenance import make_record, warn_of_seen
+from clustercoref.experiments.runs.provenance import make_record, warn_of_seen, weights_checksum
 from clustercoref.experiments.runs.resuming import check_checkpoint, check_resumable
 from clustercoref.experiments.runs.starting import pair_network_of, source_of
 from clustercoref.files import PathLike
@@ -50,6 +50,7 @@ def train(
     config = described(config, policy, learner, None if data is None else documents)
     # A run under way no longer needs the one that it started from.
     source = run if run.checkpoint.exists() else source_of(config)
+    start = {"source_sha256": weights_checksum(source)} if source and source is not run else {}
     # Whatever can be refused is, before the folder is made.
     parts = assemble(config, policy, learner, documents, None if source is run else source)
     inherited = source.record["trained_on"] if source else []
@@ -61,6 +62,6 @@ def train(
         if run.exists() and run.history:  # before its first epoch, a run has nothing to lose
             check_resumable(run, config, origins)
             origins = run.record
-        run.begin(config, origins)
+        run.begin(config, origins | start)
         train_epochs(config, parts, run, list(callbacks))
     return TrainedRun(run.folder, parts.policy, run.history, documents)

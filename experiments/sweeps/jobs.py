@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.runs.folder import Run
-from clustercoref.experiments.runs.provenance import checksum
+from clustercoref.experiments.runs.folder import Run, run_of
+from clustercoref.experiments.runs.provenance import checksum, weights_checksum
 from clustercoref.experiments.runs.resuming import MAY_CHANGE, changed_settings
 from clustercoref.files import write_text
 
@@ -76,8 +76,9 @@ class Launcher(Protocol):
 
 
 def check_unchanged(jobs: Iterable[Job]) -> None:
-    """Refuse to count, or to go on with, a run that had other settings or other data."""
+    """Refuse to count, or to go on with, a run that had other settings, data or first weights."""
     checksums: dict[str, dict[str, str]] = {}
+    sources: dict[Path, str | None] = {}
     for job in jobs:
         run, data = job.run, job.config.data
         try:
@@ -100,3 +101,19 @@ def check_unchanged(jobs: Iterable[Job]) -> None:
                 raise InputError(
                     f"the {split} data has changed since {run.folder} was started; {_AFRESH}"
                 )
+        _check_source(job, sources)
+
+
+def _check_source(job: Job, checksums: dict[Path, str | None]) -> None:
+    """A run that recorded no checksum passes, and so does one whose source has been deleted."""
+    run, config = job.run, job.config
+    key, name = ("start_from", config.start_from) if config.start_from else ("init", config.init)
+    if not (name and (source := run_of(name)) and (stored := run.record.get("source_sha256"))):
+        return
+    if source.folder not in checksums:
+        checksums[source.folder] = weights_checksum(source)
+    if checksums[source.folder] not in (stored, None):
+        raise InputError(
+            f"{run.folder} was started with {key}={name}, whose best weights have changed since; "
+            f"move {run.folder.name} away to train it afresh, or choose another --out"
+        )

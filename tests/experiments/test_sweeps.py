@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import sys
@@ -147,6 +148,29 @@ def test_from_python_to_a_comparison_and_then_the_data_or_a_setting_changes(cli,
             assert (
                 f"the {split} data has changed" in cli("sweep", "s.yaml", *flags, *dry, code=2).err
             )
+
+
+@pytest.mark.parametrize("key", ["init", "start_from"])
+def test_a_sweep_stops_if_the_run_that_it_started_from_was_retrained(cli, refusal, quick, key):
+    short = [*quick, "--pretrain_epochs", 0, "--epochs", 1]
+    cli("train", *short, "--out", "first")
+    Path("s.yaml").write_text(f"base: sample\n{key}: first\ngrid: {{seed: [0]}}")
+    again = ["sweep", "s.yaml", *short]
+    cli(*again)
+    cli("train", "--out", "runs/s/seed=0", "--resume")  # which must keep what it recorded
+    assert "0 of 1 runs to do" in cli(*again).err
+    shutil.rmtree("first")
+    assert "0 of 1 runs to do" in cli(*again).err
+
+    cli("train", *short, "--out", "first", "--seed", 1)
+    for dry in ([], ["--dry-run"]):
+        named = f"seed=0 was started with {key}={Path('first').resolve()}, whose best weights"
+        assert named in refusal(*again, *dry)
+
+    record = dict(Run("runs/s/seed=0").record)
+    del record["source_sha256"]  # as in a run of the first release
+    Path("runs/s/seed=0/run.json").write_text(json.dumps(record))
+    assert "0 of 1 runs to do" in cli(*again).err
 
 
 def test_the_manuals_sweep_files_are_read(tmp_path):
