@@ -102,15 +102,19 @@ class Document:
         return hashlib.sha256(json.dumps(self.tokens).encode()).hexdigest()
 
     def text(self, span: Span) -> str:
+        """The span's tokens, joined by spaces."""
         return " ".join(self.tokens[span.start : span.end])
 
     def with_clusters(self, clusters: Iterable[Iterable[Span]]) -> "Document":
+        """A copy with these clusters in place of its own."""
         return replace(self, clusters=tuple(tuple(cluster) for cluster in clusters))
 
     def without_clusters(self) -> "Document":
+        """The same document with no clusters, and so with no mentions."""
         return self.with_clusters(()) if self.clusters else self
 
     def without_syntax(self) -> "Document":
+        """The same document with no tags, parses or dependencies."""
         if not (self.tags or self.parses or self.dependencies):
             return self
         return replace(self, tags=None, parses=None, dependencies=None, conllu="")

@@ -24,6 +24,8 @@ _MOST_DOCUMENTS, _MOST_LINKS = 64, 500_000
 
 
 class Step(NamedTuple):
+    """One decision: the state before it, the policy's scores, the action and its reward."""
+
     state: State
     scores: Scores
     action: int
@@ -32,6 +34,8 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Playthrough:
+    """A policy's game on one document: its steps in order, and the finished episode."""
+
     steps: tuple[Step, ...]
     episode: Episode  # at its end
 

@@ -10,6 +10,8 @@ Tally = tuple[float, ...]
 
 
 class Score(NamedTuple):
+    """One metric's recall, precision and F1, as fractions from 0 to 1."""
+
     recall: float
     precision: float
     f1: float

@@ -38,12 +38,15 @@ class Scores:
 
     @property
     def conll(self) -> float:
+        """The mean F1 of MUC, B³ and CEAF-e."""
         return sum(self[name].f1 for name in CONLL) / len(CONLL)
 
     def f1(self, metric: str) -> float:
+        """The F1 of a metric such as "b3", or of "conll"."""
         return self.conll if metric == "conll" else self[metric].f1
 
     def as_dict(self) -> dict[str, Any]:
+        """Each metric's recall, precision and F1, with `conll` and `singletons`, ready for JSON."""
         scores = {name: score._asdict() for name, score in self.by_metric.items()}
         return {**scores, "conll": self.conll, "singletons": self.singletons}
 

@@ -35,6 +35,7 @@ _ROW = np.dtype([(f, "f4", (len(_STEPPED[f]),) if f in _STEPPED else ()) for f i
 LINK_FEATURE_NAMES = tuple(
     name for f in _FIELDS for name in [f"{f}_{step}" for step in _STEPPED.get(f, ())] or [f]
 )
+"""The name of each column of `State.link_features`."""
 PAIR_FEATURES = len(LINK_FEATURE_NAMES)
 
 

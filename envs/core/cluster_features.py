@@ -29,6 +29,7 @@ _SHARED = """
     one_is_i_of_other one_is_said_by_other log_gap log_recency_rank log_in_last_5 log_in_last_30
 """.split()
 CLUSTER_FEATURE_NAMES = (*_SIDES, *_GRAMMAR, *_SHARED)
+"""The name of each column of `State.cluster_features`."""
 CLUSTER_FEATURES = len(CLUSTER_FEATURE_NAMES)
 _ROW = np.dtype(
     [("sides", "f4", (2, len(_OWN))), ("grammar", "f4", (3, 2))] + [(n, "f4") for n in _SHARED]

@@ -18,6 +18,8 @@ _MATCHES = 8  # and the latest ones that share its words or head, however far ba
 
 
 class Link(NamedTuple):
+    """A scored pair of mentions, each an index into the document's mentions."""
+
     anaphor: int
     antecedent: int
     score: float

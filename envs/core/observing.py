@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Observation = dict[str, NDArray[Any]]
 SURFACE_FEATURE_NAMES = ("is_pass", *LINK_FEATURE_NAMES, *CLUSTER_FEATURE_NAMES)
+"""The name of each column of the default observation's `features`."""
 
 
 def batched(function: Callable[..., Any]) -> Callable[..., Floats]:

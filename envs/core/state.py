@@ -50,17 +50,20 @@ class State:
 
     @cached_property
     def links(self) -> tuple[Link, ...]:
+        """For each candidate, the pair of mentions that put it on offer."""
         offered = self._of._offered
         columns = offered.anaphors, offered.antecedents, offered.scores
         return tuple(map(Link, *(self._own(column).tolist() for column in columns)))
 
     @cached_property
     def candidates(self) -> tuple[tuple[Cluster, Cluster], ...]:
+        """The merges on offer, each as the anaphor's cluster and the antecedent's."""
         clusters = self._clusters_at(self._own(self._of._offered.nodes).ravel())
         return tuple(zip(clusters[::2], clusters[1::2], strict=True))
 
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
+        """All clusters so far, singletons included, in the order of their first mentions."""
         games, game, step = self._of._games, self._of._game[self._row], self._of._step[self._row]
         merges = np.count_nonzero(games._actions_of(game)[:step])
         nodes = len(self.mentions) + len(self._of._board(self._row).merged) + merges

@@ -40,6 +40,7 @@ def merge_forest(trajectory: Trajectory) -> "nx.DiGraph":
 
 
 def write_graphml(trajectory: Trajectory, path: PathLike) -> None:
+    """Save the trajectory's `merge_forest` as GraphML."""
     import networkx as nx
 
     with replacing(Path(path).expanduser()) as partial:

@@ -17,6 +17,7 @@ _OF_THE_DOCUMENT = ("id", "tokens", "sentences", "clusters", *TOKEN_COLUMNS, "ge
 
 
 def write_trajectory(trajectory: Trajectory, path: PathLike) -> None:
+    """Save a trajectory, with its document, as versioned JSON."""
     record = {field.name: getattr(trajectory, field.name) for field in fields(trajectory)}
     record["document"] = {name: getattr(trajectory.document, name) for name in _OF_THE_DOCUMENT}
     record["steps"] = [
@@ -32,6 +33,7 @@ def write_trajectory(trajectory: Trajectory, path: PathLike) -> None:
 
 
 def read_trajectory(path: PathLike) -> Trajectory:
+    """Read a file that `write_trajectory` or `clustercoref inspect --save` wrote."""
     record = read_json(Path(path).expanduser())
     with located(path):
         if not isinstance(record, dict) or record.get("format") != FORMAT:

@@ -23,6 +23,8 @@ from clustercoref.files import PathLike
 
 @dataclass(frozen=True)
 class TrainedRun:
+    """What `train` returns: the folder, the policy with its best weights, each epoch's figures."""
+
     folder: Path
     policy: Policy = field(repr=False)  # with the best weights, and dropout off
     history: list[dict[str, Any]] = field(repr=False)  # as in history.json
