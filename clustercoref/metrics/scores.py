@@ -7,7 +7,7 @@ from typing import Any
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown, warn
 from clustercoref.metrics.definitions import CONLL, METRICS
-from clustercoref.metrics.matching import MATCHES, matched_by_head
+from clustercoref.metrics.matching import MATCHES, matched_by_head, warn_of_unstated_heads
 from clustercoref.metrics.metric import Score, Tally
 from clustercoref.metrics.pairing import check_same_text, paired
 from clustercoref.metrics.table import Key, Partition, check_partitions
@@ -38,12 +38,15 @@ class Scores:
 
     @property
     def conll(self) -> float:
+        """The mean F1 of MUC, B³ and CEAF-e."""
         return sum(self[name].f1 for name in CONLL) / len(CONLL)
 
     def f1(self, metric: str) -> float:
+        """The F1 of a metric such as "b3", or of "conll"."""
         return self.conll if metric == "conll" else self[metric].f1
 
     def as_dict(self) -> dict[str, Any]:
+        """Each metric's recall, precision and F1, with `conll` and `singletons`, ready for JSON."""
         scores = {name: score._asdict() for name, score in self.by_metric.items()}
         return {**scores, "conll": self.conll, "singletons": self.singletons}
 
@@ -83,6 +86,8 @@ def score_documents(
         if match == "head":
             clusters = matched_by_head(gold, clusters, singletons, answer.heads)
         counts.append(count(gold.clusters, clusters, singletons))
+    if match == "head":
+        warn_of_unstated_heads(gold for gold, _ in pairs)
     _warn_of_a_bare_key([gold for gold, _ in pairs], singletons)
     return Scores.of(counts, singletons)
 
