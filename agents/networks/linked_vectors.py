@@ -108,11 +108,13 @@ class LinkedVectors(PairVectors):
 
     def _firsts(self, offers: Offers) -> Ints:
         """For each merge, where its document's anaphors begin."""
-        return (np.ravel(self._starts(offers)[0]) + 0 * offers.counts).repeat(offers.counts)
+        firsts: Ints = np.ravel(self._starts(offers)[0]) + 0 * offers.counts
+        return firsts.repeat(offers.counts)
 
     def _find(self, ones: Ints, others: Ints, firsts: Ints | int = 0) -> tuple[Tensor, Ints]:
         """Where any of the pairs is not kept, they are computed afresh."""
-        keys = (np.maximum(ones, others) + firsts) << SHIFT | np.minimum(ones, others)
+        later: Ints = np.maximum(ones, others) + firsts
+        keys = later << SHIFT | np.minimum(ones, others)
         if self.pairs.shape[1] == self.alone.shape[1] and len(self._keys):
             rows = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
             if (self._keys[rows] == keys).all():
