@@ -7,7 +7,12 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Without `_nrt` a kernel cannot allocate, and need not count references to its arrays.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "forceinline": True,
+}
 
 
 def kernel(function: Function) -> Function:

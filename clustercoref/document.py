@@ -66,12 +66,12 @@ class Document:
         store("_foreign", None if self.language in ("en", "zh") else self.language)
         store("tokens", tuple(self.tokens))
         whole = (Span(0, len(self.tokens)),) if self.tokens else ()
-        store("sentences", tuple(map(_span, self.sentences)) or whole)
-        clusters = (tuple(sorted(map(_span, cluster))) for cluster in self.clusters)
+        store("sentences", tuple(map(as_span, self.sentences)) or whole)
+        clusters = (tuple(sorted(map(as_span, cluster))) for cluster in self.clusters)
         store("clusters", tuple(sorted(cluster for cluster in clusters if cluster)))
         if self.heads:  # they go with their mentions, or they would give the gold away
             mentions = set(chain.from_iterable(self.clusters))
-            store("heads", tuple((_span(s), head) for s, head in self.heads if s in mentions))
+            store("heads", tuple((as_span(s), head) for s, head in self.heads if s in mentions))
             if any(head not in range(*span) for span, head in self.heads):
                 raise self._error("a head lies outside its mention")
         for name in TOKEN_COLUMNS:
@@ -150,7 +150,7 @@ def check_language(code: str | None) -> None:
         raise InputError(f"give a language's shortest code, such as en, nl or fr, not {code!r}")
 
 
-def _span(ends: tuple[int, int]) -> Span:
+def as_span(ends: tuple[int, int]) -> Span:
     return ends if type(ends) is Span else Span(*ends)
 
 

@@ -1,13 +1,14 @@
 """Vectors for a bounded number of pairs of each mention, so that cost follows length."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from clustercoref.agents.networks.blocks import Layers, over_pairs
-from clustercoref.agents.networks.pair_vectors import Candidates, PairVectors, tensor_like
+from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.networks.reach import SHIFT
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Links, Offers, State
 from clustercoref.envs.core.members import Cluster
@@ -20,6 +21,14 @@ _LARGEST_TABLE = 25_000  # mentions, whose table takes 2.5 GB
 _LARGEST = {"anaphor_log_size": np.log1p(64) / 2, "antecedent_log_size": np.log1p(64) / 2}
 _LARGEST["log_gap"] = np.log1p(256) / 3
 _CEILINGS = np.array([_LARGEST.get(name, np.inf) for name in CLUSTER_FEATURE_NAMES], np.float32)
+
+
+class Candidates(NamedTuple):
+    """What a ranker chooses among."""
+
+    anaphors: Ints  # [rows]
+    antecedents: Ints  # [rows, width], padded with -1
+    scores: Tensor  # [rows, 1 + width]: of no antecedent, and of each; -inf in the padding
 
 
 class LinkedVectors(PairVectors):

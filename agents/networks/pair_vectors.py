@@ -17,14 +17,6 @@ from clustercoref.traits.pairs import Floats
 Index = TypeVar("Index", int, Ints, Tensor)
 
 
-class Candidates(NamedTuple):
-    """What a ranker chooses among."""
-
-    anaphors: Ints  # [rows]
-    antecedents: Ints  # [rows, width], padded with -1
-    scores: Tensor  # [rows, 1 + width]: of no antecedent, and of each; -inf in the padding
-
-
 class PairVectors(NamedTuple):
     """One document's vectors. The last entry of each is the ranker's score.
 
@@ -111,12 +103,6 @@ class PairVectors(NamedTuple):
         scores = self.alone.new_full((count, count), -torch.inf)
         earlier = tuple(torch.tril_indices(count, count, -1, device=scores.device))
         return torch.cat([self.alone[:, -1:], scores.index_put(earlier, self.pairs[:, -1])], dim=1)
-
-    def _candidates(self) -> Candidates:
-        order = np.arange(len(self.alone))
-        return Candidates(
-            order, np.where(order < order[:, None], order, -1), self.antecedent_scores()
-        )
 
     def _changed(
         self, change: Callable[[Tensor, Ints, Ints], Tensor], alone: Tensor

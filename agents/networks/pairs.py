@@ -103,10 +103,13 @@ class PairNetwork(nn.Module):
         terms = [layer(vectors) for layer in self.terms]
         factors = [layer(vectors) for layer in self.factors]
 
-        def layers(anaphors: Ints, antecedents: Ints) -> Tensor:
-            if (ends := places[np.stack([anaphors, antecedents])]).min(initial=0) < 0:
+        def place(chosen: Ints) -> Tensor:
+            if len(layout.used) < len(mentions) and (chosen := places[chosen]).min(initial=0) < 0:
                 raise InputError("a piece of a book has vectors only for the mentions in its links")
-            i, j = self.tensor(ends)
+            return self.tensor(chosen)
+
+        def layers(anaphors: Ints, antecedents: Ints) -> Tensor:
+            i, j = place(anaphors), place(antecedents)
             product = factors[0].index_select(0, i) * factors[1].index_select(0, j)
             features = self.tensor(pair_features(traits, anaphors, antecedents))
             hidden = self.from_pair(torch.cat([product, features], dim=1))  # [pairs, hidden_size]

@@ -87,6 +87,7 @@ class Rollouts:
     readings: Sequence[Reading]
     moves: Sequence[Move]
     episodes: Episodes  # at their end
+    _encoded: Any  # of all the readings
 
     @cached_property
     def live(self) -> NDArray[np.bool_]:
@@ -150,10 +151,9 @@ def roll_out(
     `choose` sees no gold. `watch` does: it gets the episodes before each step.
     """
     episodes, moves = start(readings, games, reward, singletons), []
+    (policy, player, *_), encodings = readings[0], [reading.encoded for reading in readings]
+    encoded = _joined(player, encodings)  # with gradients, if a learner will replay them
     with no_gradients():
-        encodings = [reading.encoded for reading in readings]
-        policy, player, *_ = readings[0]
-        encoded = _joined(player, encodings)
         memory = first_memories(player, encodings, games)
         turns = max(np.count_nonzero(np.diff(r.board.links.anaphors)) for r in readings)
         shown = progress(range(turns), "merging", fewest=_LONG)
@@ -166,7 +166,7 @@ def roll_out(
             actions = choose(offers, scores)
             moves.append(Move(offers, scores, actions, episodes.step(actions)))
             memory = next_memories(player, encoded, offers, actions)
-    played = Rollouts(readings, moves, episodes)
+    played = Rollouts(readings, moves, episodes, encoded)
     for number, reading in enumerate(readings):
         if isinstance(reading.document, Piece):  # the next piece goes on from its first game
             reading.document.turn.taken[:] = played.links_taken(number * games)
@@ -190,7 +190,8 @@ def replayed_scores(played: Rollouts, encode_again: bool = False) -> Any:
     """What the policy gives for all of `played.offers`, in one call."""
     player, offers = played.readings[0].player, played.offers
     encodings = [_afresh(r) if encode_again else r.encoded for r in played.readings]
-    encoded, games = _joined(player, encodings), len(played.episodes) // len(encodings)
+    encoded = _joined(player, encodings) if encode_again else played._encoded
+    games = len(played.episodes) // len(encodings)
     if (memory := first_memories(player, encodings, games)) is not None:
         import torch
 

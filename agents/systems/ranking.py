@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.networks.joined_vectors import joined
+from clustercoref.agents.networks.linked_vectors import LinkedVectors
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.playing.policy import BatchPolicy
 from clustercoref.agents.playing.released import last_prepared
@@ -70,10 +71,12 @@ def ranking_loss(
     long text. They are those of `mentions`, by default the gold ones.
     """
     entities = entities_of(gold, gold.mentions if mentions is None else mentions)
-    if isinstance(scores, PairVectors):
+    if isinstance(scores, LinkedVectors):
         anaphors, antecedents, scores = scores._candidates()
         right = (entities[anaphors, None] == entities[antecedents]) & (antecedents >= 0)
     else:
+        scores = scores.antecedent_scores() if isinstance(scores, PairVectors) else scores
+        # Only earlier mentions that are in reach have a score.
         right = np.tril(entities[:, None] == entities, -1)
         right &= (scores[:, 1:] != -torch.inf).cpu().numpy()
     wrong = tensor_like(scores, np.column_stack([right.any(axis=1), ~right]))

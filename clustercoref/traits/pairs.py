@@ -43,16 +43,28 @@ def pair_features(traits: MentionTraits, anaphors: Ints, antecedents: Ints) -> F
     """[pairs, PAIR_FEATURES]"""
     rows = np.empty((1, len(anaphors), PAIR_FEATURES), np.float32)
     i, j = (np.ascontiguousarray(end[None], np.int64) for end in (anaphors, antecedents))
-    write_pair_features(mention_records(traits), np.zeros(1, np.int64), i, j, rows)
+    write_pair_features(mention_records(traits), np.zeros(1, np.int64), i, j, rows, (0, 0))
     features: Floats = rows[0]
     return features
 
 
 def write_pair_features(
-    mentions: Records, starts: Ints, anaphors: Ints, antecedents: Ints, out: Floats
+    mentions: Records,
+    starts: Ints,
+    anaphors: Ints,
+    antecedents: Ints,
+    out: Floats,
+    corner: tuple[int, int],
 ) -> None:
     """Row r pairs mentions that count from `starts[r]`, up to its first anaphor of -1."""
-    _write(mentions, starts, anaphors, antecedents, out.view(_ROW)[..., 0])
+    _write(mentions, starts, anaphors, antecedents, as_records(out, corner, _ROW))
+
+
+def as_records(table: Floats, corner: tuple[int, int], kind: np.dtype[Any]) -> Records:
+    """A view of `table[:, column:, feature:]` with a record for each cell, whose fields name it."""
+    (column, feature), (rows, columns, _), strides = corner, table.shape, table.strides
+    start = (column * strides[1] + feature * strides[2]) * (table.size > 0)
+    return np.ndarray((rows, columns - column), kind, table, start, strides[:2])
 
 
 @lru_cache(maxsize=128)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clustercoref.document import Document, Span, in_text_order
+from clustercoref.document import Document, Span, as_span, in_text_order
 from clustercoref.envs.core.cluster_features import Leaves
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.links import Links, default_links
@@ -39,7 +39,7 @@ class Board:
     def of(
         cls, document: Document, mentions: Iterable[tuple[int, int]], links: AnyLinks | None
     ) -> "Board":
-        spans, text = tuple(Span(*span) for span in mentions), document.without_clusters()
+        spans, text = tuple(map(as_span, mentions)), document.without_clusters()
         document.check_spans(spans)
         if links is None:
             spans = in_text_order(spans)

@@ -15,7 +15,7 @@ from clustercoref.compiled import kernel
 from clustercoref.envs.core.dynamics import Ints, Offered, Position, Small
 from clustercoref.traits import words
 from clustercoref.traits.mentions import NOMINAL, PRONOUN, MentionTraits
-from clustercoref.traits.pairs import Floats, Records
+from clustercoref.traits.pairs import Floats, Records, as_records
 
 Bits = NDArray[np.uint64]
 
@@ -39,6 +39,7 @@ _ROW = np.dtype(
 _PRONOUNS, _IN_DIALOGUE, _GENDERED, _NAMED, _SIZE, _FIRST, _LAST = range(9, 16)
 # Its sets, as bits. A voice is a mention that says a quotation.
 _NAMES, _HEADS, _SPEAKERS, _VOICES_HELD, _VOICES_OF_I, _VOICES_OF_OTHERS = range(6)
+_RECENT = 30  # mentions
 _MOST_BITS = 8192  # of a set. Past that, items share bits, or memory would grow with the square.
 
 
@@ -86,12 +87,14 @@ def write_cluster_features(
     starts: Ints,
     offered: Offered,
     out: Floats,
+    corner: tuple[int, int],
 ) -> None:
     """Row r is of game `games[r]`, whose leaves begin at `starts[r]`."""
-    _summarise(leaves, summaries, position.parts, position.nodes, games, starts)
-    stack, gaps = np.empty(position.parts.shape[1], np.int64), np.empty(out.shape[1], np.int32)
-    rows = out.view(_ROW)[..., 0]
-    _write(leaves, summaries, position.parts, games, offered, stack, gaps, rows)
+    p, rows = position, as_records(out, corner, _ROW)
+    forests = p.parts, p.nodes, p.leaders, p.since
+    merges = offered.counts, offered.anaphors, offered.nodes
+    room = np.empty(out.shape[1], np.int32), np.empty(_RECENT, np.int32)
+    _write(*leaves, *summaries, *forests, games, starts, *merges, *room, rows)
 
 
 @lru_cache(maxsize=128)
@@ -125,41 +128,41 @@ def _as_bits(*columns: Sequence[Iterable[Hashable]]) -> list[Bits]:
 
 
 @kernel
-def _summarise(
-    leaves: Leaves, s: Summaries, parts: Small, nodes: Ints, games: Ints, starts: Ints
-) -> None:
-    for row in range(len(games)):
-        g = games[row]
-        counts, sets = s.counts[g], s.sets[g]
-        for node in range(s.done[g], nodes[g]):
-            a, b, leaf = parts[g, node, 0], parts[g, node, 1], starts[row] + node
-            for c in range(counts.shape[1]):
-                counts[node, c] = leaves.counts[leaf, c] if a < 0 else counts[a, c] + counts[b, c]
-            for w in range(sets.shape[1]):
-                sets[node, w] = leaves.sets[leaf, w] if a < 0 else sets[a, w] | sets[b, w]
-            if a >= 0:
-                counts[node, _FIRST] = min(counts[a, _FIRST], counts[b, _FIRST])
-                counts[node, _LAST] = max(counts[a, _LAST], counts[b, _LAST])
-        s.done[g] = nodes[g]
-
-
-@kernel
-def _write(
-    leaves: Leaves,
-    s: Summaries,
+def _write(  # plain arrays, since Numba takes microseconds to unpack a named tuple
+    leaf_counts: Small,
+    leaf_sets: Bits,
+    bounds: Ints,
+    logs: Floats,
+    done: Ints,
+    all_counts: Small,
+    all_sets: Bits,
     parts: Small,
+    node_counts: Ints,
+    leaders: Small,
+    since: Small,
     games: Ints,
-    offered: Offered,
-    stack: Ints,
+    starts: Ints,
+    merges: Ints,
+    anaphors: Ints,
+    nodes: Ints,
     gaps: Small,
+    recent: Small,  # the leaders of the mentions just before an anaphor
     out: Records,
 ) -> None:
-    logs = leaves.logs
     for row in range(len(games)):
-        g, merges = games[row], offered.counts[row]
-        counts, sets = s.counts[g], s.sets[g]
-        for k in range(merges):
-            f, one, other = out[row, k], offered.nodes[row, k, 0], offered.nodes[row, k, 1]
+        g, first = games[row], starts[row]
+        counts, sets = all_counts[g], all_sets[g]
+        for node in range(done[g], node_counts[g]):
+            if parts[g, node, 0] < 0:
+                _copy(leaf_counts[first + node], counts[node])
+                _copy(leaf_sets[first + node], sets[node])
+            else:
+                _summarise(counts, sets, parts[g, node, 0], parts[g, node, 1], node)
+        done[g], newest, looked_from = node_counts[g], 0, -1
+        for k in range(merges[row]):
+            newest = max(newest, nodes[row, k, 1])
+        for k in range(merges[row]):
+            f, one, other = out[row, k], nodes[row, k, 0], nodes[row, k, 1]
             for side in range(2):
                 of = counts[other if side else one]
                 size = np.float32(of[_SIZE])
@@ -169,17 +172,45 @@ def _write(
                 f.sides[side, 4] = np.float32(of[_IN_DIALOGUE]) / size
                 f.sides[side, 5], f.sides[side, 6] = of[_NAMED] > 0, of[_GENDERED] > 0
             _write_agreement(counts[one], counts[other], f)
-            _write_shared(sets[one], sets[other], leaves.bounds, f)
-            gaps[k], last_5, last_30 = _recency(
-                counts, parts[g], other, offered.anaphors[row, k], stack
-            )
+            _write_shared(sets[one], sets[other], bounds, f)
+            anaphor, theirs = anaphors[row, k], counts[other]
+            if theirs[_FIRST] > anaphor:
+                gaps[k], last_5, last_30 = theirs[_FIRST] - anaphor, 0, 0
+            elif theirs[_SIZE] == 1 or theirs[_LAST] < anaphor - _RECENT:
+                gaps[k] = gap = anaphor - theirs[_LAST]
+                last_5, last_30 = int(gap <= 5), int(gap <= _RECENT)
+            else:
+                for back in range(_RECENT if anaphor != looked_from else 0):
+                    recent[back] = _leader(leaders[g], since[g], anaphor - 1 - back, newest)
+                looked_from, leader = anaphor, leaders[g, other]
+                last_5, last_30 = _times(recent, leader, 5), _times(recent, leader, _RECENT)
+                latest = min(theirs[_LAST], anaphor - 1)
+                while _leader(leaders[g], since[g], latest, newest) != leader:
+                    latest -= 1
+                gaps[k] = anaphor - latest
             f.log_gap = logs[gaps[k]] / np.float32(3)
             f.log_in_last_5, f.log_in_last_30 = logs[last_5], logs[last_30] / 2
-        for k in range(merges):
+        for k in range(merges[row]):
             nearer = 0
-            for rival in range(merges):
+            for rival in range(merges[row]):
                 nearer += gaps[rival] < gaps[k]
             out[row, k].log_recency_rank = logs[nearer] if nearer < len(logs) else np.log1p(nearer)
+
+
+@kernel
+def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
+    for k in range(len(source)):
+        target[k] = source[k]
+
+
+@kernel
+def _summarise(counts: Small, sets: Bits, a: int, b: int, node: int) -> None:
+    for c in range(_FIRST):
+        counts[node, c] = counts[a, c] + counts[b, c]
+    counts[node, _FIRST] = min(counts[a, _FIRST], counts[b, _FIRST])
+    counts[node, _LAST] = max(counts[a, _LAST], counts[b, _LAST])
+    for w in range(sets.shape[1]):
+        sets[node, w] = sets[a, w] | sets[b, w]
 
 
 @kernel
@@ -225,22 +256,16 @@ def _overlap(one: Bits, other: Bits, bounds: Ints, ours: int, theirs: int) -> tu
 
 
 @kernel
-def _recency(
-    counts: Small, parts: Small, node: int, anaphor: int, stack: Ints
-) -> tuple[int, int, int]:
-    """How far back the cluster was last mentioned, and how often in the last 5 and 30 mentions."""
-    latest, last_5, last_30 = -1, 0, 0
-    stack[0], stacked = node, 1
-    while stacked:
-        stacked -= 1
-        part = stack[stacked]
-        first, last = counts[part, _FIRST], counts[part, _LAST]
-        if first > anaphor:
-            continue
-        if first == last or last < anaphor - 30:
-            latest = max(latest, last)
-            last_5, last_30 = last_5 + (last >= anaphor - 5), last_30 + (last >= anaphor - 30)
-        else:
-            stack[stacked], stack[stacked + 1] = parts[part, 0], parts[part, 1]
-            stacked += 2
-    return anaphor - latest if latest >= 0 else counts[node, _FIRST] - anaphor, last_5, last_30
+def _leader(leaders: Small, since: Small, mention: int, newest: int) -> int:
+    """As it was when this node was the newest. Before the text's start there is none."""
+    while mention >= 0 and leaders[mention] != mention and since[mention] <= newest:
+        mention = leaders[mention]
+    return mention
+
+
+@kernel
+def _times(recent: Small, leader: int, among: int) -> int:
+    times = 0
+    for back in range(among):
+        times += recent[back] == leader
+    return times

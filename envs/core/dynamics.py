@@ -120,8 +120,11 @@ def start(queue: Queue, p: Position, games: Ints, boards: Ints) -> None:
 
 
 @kernel
-def take(queue: Queue, p: Position, offered: Offered, actions: Ints, merged: Ints) -> int:
-    """Take an action in every game. `merged` gets the two nodes and their new one, or -1.
+def take(
+    queue: Queue, p: Position, offered: Offered, actions: Ints, merged: Ints, after: Offered
+) -> int:
+    """Take an action in every game, and write the next offers to `after`. `merged` gets the two
+    nodes and their new one, or -1.
 
     It returns -1; or, having changed nothing, the first game whose action is not on offer.
     """
@@ -131,6 +134,7 @@ def take(queue: Queue, p: Position, offered: Offered, actions: Ints, merged: Int
     for g in range(len(actions)):
         merged[g, 0] = merged[g, 1] = merged[g, 2] = -1
         if not offered.counts[g]:
+            _offer(queue, p, g, after)
             continue
         if p.steps[g] < p.actions.shape[1]:  # only an agenda in Python can outlast the table
             p.actions[g, p.steps[g]] = actions[g]
@@ -142,6 +146,7 @@ def take(queue: Queue, p: Position, offered: Offered, actions: Ints, merged: Int
             _discard(queue, p, g)
         if len(queue.turn_ends):
             p.cursor[g] = queue.turn_ends[p.cursor[g]]
+        _offer(queue, p, g, after)
     return -1
 
 
@@ -149,15 +154,20 @@ def take(queue: Queue, p: Position, offered: Offered, actions: Ints, merged: Int
 def offer(queue: Queue, p: Position, games: Ints, offered: Offered) -> None:
     """Fill these games' rows. A game with nothing left to offer is over."""
     for g in games:
-        offered.counts[g] = 0
-        if queue.best_first:
-            _offer_best(queue, p, g, offered)
-        else:
-            _offer_next_mention(queue, p, g, offered)
-        for k in range(offered.counts[g], offered.scores.shape[1]):
-            offered.anaphors[g, k] = offered.antecedents[g, k] = -1
-            offered.nodes[g, k, 0] = offered.nodes[g, k, 1] = -1
-            offered.scores[g, k] = 0
+        _offer(queue, p, g, offered)
+
+
+@kernel
+def _offer(queue: Queue, p: Position, g: int, offered: Offered) -> None:
+    offered.counts[g] = 0
+    if queue.best_first:
+        _offer_best(queue, p, g, offered)
+    else:
+        _offer_next_mention(queue, p, g, offered)
+    for k in range(offered.counts[g], offered.scores.shape[1]):
+        offered.anaphors[g, k] = offered.antecedents[g, k] = -1
+        offered.nodes[g, k, 0] = offered.nodes[g, k, 1] = -1
+        offered.scores[g, k] = 0
 
 
 @kernel
@@ -169,7 +179,7 @@ def cluster_of(leaders: Small, since: Small, g: int, mention: int) -> int:
 
 
 @kernel
-def leader_of(p: Position, g: int, node: int) -> int:
+def _leader_of(p: Position, g: int, node: int) -> int:
     leader: int = node if p.parts[g, node, 0] < 0 else p.leaders[g, node]
     return leader
 
@@ -178,7 +188,7 @@ def leader_of(p: Position, g: int, node: int) -> int:
 def _merge(p: Position, g: int, one: int, other: int) -> int:
     node = _add_node(p, g, one, other, p.sizes[g, one] + p.sizes[g, other])
     smaller, larger = _by_size(p, g, one, other)
-    follower, leader = leader_of(p, g, smaller), leader_of(p, g, larger)
+    follower, leader = _leader_of(p, g, smaller), _leader_of(p, g, larger)
     p.leaders[g, follower] = p.leaders[g, node] = leader
     p.since[g, follower] = p.since[g, leader] = node
     return node

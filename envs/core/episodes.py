@@ -36,9 +36,8 @@ class Episodes:
         self._documents, self._scoring = documents, (reward, singletons)
         self._games = games = Games(boards, rules, board_of_each)
         self._ledger = make_ledger(documents, boards, len(games), reward, singletons)
+        self._has_gold = np.array([bool(document.clusters) for document in documents], np.float64)
         self._start_ledger(games._every)
-        self._has_gold = np.array([bool(document.clusters) for document in documents])
-        self._paid = self._has_gold[games._position.board]
         self.offers: Offers = games.offers
 
     def __len__(self) -> int:
@@ -47,20 +46,20 @@ class Episodes:
     @property
     def scores(self) -> Reals:
         """[games]: the reward's metric now, from 0 to 1. Without gold it is 0."""
-        return np.where(self._paid, self._ledger.scores, 0)
+        return self._scores.copy()
 
     def step(self, actions: ArrayLike) -> Reals:
         """Take an action in every game, and return their rewards."""
-        before = self.scores
         self._ledger.merge(self._games._take(actions))
+        before, self._scores = self._scores, self._ledger.scores * self._paid
         self.offers = self._games.offers
-        return self.scores - before
+        return self._scores - before
 
     def action_rewards(self) -> Reals:
         """[games, 1 + width]: the reward of each action; 0 for pass, and for masked ones."""
         rewards = np.zeros((len(self), 1 + self.offers.width))
         self._ledger.try_merges(self.offers._offered.nodes, rewards)
-        rewards[~self._paid] = 0
+        rewards[self._paid == 0] = 0
         return rewards
 
     def select(self, games: ArrayLike) -> "Episodes":
@@ -68,12 +67,13 @@ class Episodes:
         twin, chosen = copy.copy(self), self._games._every[np.asarray(games)]
         twin._games, twin._ledger = self._games.select(chosen), self._ledger.select(chosen)
         twin._paid, twin.offers = self._paid[chosen], twin._games.offers
+        twin._scores = self._scores[chosen]
         return twin
 
     def _restart(self, games: Ints, boards: Ints) -> None:
         self._games._restart(games, boards)
         self._start_ledger(games)
-        self._paid[games], self.offers = self._has_gold[boards], self._games.offers
+        self.offers = self._games.offers
 
     def _start_ledger(self, games: Ints) -> None:
         """It follows the merges that the games' boards begin with, too."""
@@ -86,6 +86,8 @@ class Episodes:
             given[: len(nodes), g] = np.column_stack([p.parts[g, nodes], nodes])
         for merged in given:
             self._ledger.merge(merged)
+        self._paid = self._has_gold[p.board]
+        self._scores: Reals = self._ledger.scores * self._paid
 
 
 class Episode:
@@ -131,7 +133,7 @@ class Episode:
     @property
     def score(self) -> float:
         """The reward's metric now, from 0 to 1."""
-        return float(self._batch.scores[0])
+        return self._batch._scores.item(0)
 
     @property
     def clusters(self) -> Clusters:
@@ -140,7 +142,7 @@ class Episode:
 
     def step(self, action: int) -> float:
         """Take an action, and return its reward."""
-        return float(self._batch.step([operator.index(action) if action else 0])[0])
+        return self._batch.step([operator.index(action) if action else 0]).item(0)
 
     def action_rewards(self) -> list[float]:
         """The reward of pass, which is 0, and of each candidate."""
@@ -160,7 +162,7 @@ class Episode:
 
     @property
     def _merges(self) -> int:
-        return int(self._batch.offers._offered.counts[0])
+        return self._batch.offers._offered.counts.item(0)
 
 
 def spans_of(state: State) -> Clusters:

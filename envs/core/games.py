@@ -69,16 +69,17 @@ class Games:
         actions = np.array(actions)
         if actions.shape != self._every.shape or actions.dtype.kind not in "iub":
             raise InputError(f"expected a whole number for each of {len(self)} games: {actions!r}")
-        actions, merged = actions.astype(np.int64), np.empty((len(self), 3), np.int64)
-        counts = self._offered.counts
-        if (g := dynamics.take(self._queue, self._position, self._offered, actions, merged)) >= 0:
+        actions, merged = actions.astype(np.int64, copy=False), np.empty((len(self), 3), np.int64)
+        counts, after = self._offered.counts, Offered.empty(len(merged), self._width)
+        g = dynamics.take(self._queue, self._position, self._offered, actions, merged, after)
+        if g >= 0:
             raise InputError(f"no action {actions[g]}; this step has 0 to {counts[g]}")
         for g, agenda in self._agendas.items():
             if counts[g]:
                 agenda.resolve(passed=not actions[g])
                 self._logs[g].append(int(actions[g]))
-        self._offered = Offered.empty(len(self), self._width)
-        self._offer(self._every)
+        self._offered = after
+        self._complete_offers(self._every)
         return merged
 
     def _restart(self, games: Ints, boards: Ints) -> None:
@@ -89,10 +90,10 @@ class Games:
         if isinstance(agenda := self._rules.agenda, Agenda):
             for g in games.tolist():
                 self._agendas[g], self._logs[g] = agenda.clone(), []
-        self._offer(games)
-
-    def _offer(self, games: Ints) -> None:
         dynamics.offer(self._queue, self._position, games, self._offered)
+        self._complete_offers(games)
+
+    def _complete_offers(self, games: Ints) -> None:
         self._steps = self._position.steps.copy()
         for g in games.tolist() if self._agendas else ():
             self._ask_agenda(g)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustercoref.compiled import kernel
-from clustercoref.envs.core.dynamics import Ints, Position, Small, leader_of
+from clustercoref.envs.core.dynamics import Ints, Position, Small
 
 Cluster = tuple[int, ...]  # mention indices, in order
 
@@ -38,7 +38,7 @@ def write_members_among(
     at = 0
     for k in range(len(merges)):
         g, node, known, first = merges[k, 0], merges[k, 1], merges[k, 2], at
-        leader, out[at] = leader_of(p, g, node), known
+        leader, out[at] = p.leaders[g, node], known  # of no use for a single mention
         at += 1
         for place in range(bounds[k, 0], bounds[k, 1] if p.sizes[g, node] > 1 else 0):
             mention = top = keys[place] & mask

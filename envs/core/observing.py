@@ -44,10 +44,14 @@ def batched(function: Callable[..., Any]) -> Callable[..., Floats]:
 @batched
 def surface_features(state: "Offers") -> Floats:
     """A row per action: a flag for pass, then features of the link and of the two clusters."""
-    rows = np.zeros((len(state), 1 + state.width, len(SURFACE_FEATURE_NAMES)), np.float32)
+    return _surface_features(state)
+
+
+def _surface_features(offers: "Offers") -> Floats:
+    rows = np.zeros((len(offers), 1 + offers.width, len(SURFACE_FEATURE_NAMES)), np.float32)
     rows[:, 0, 0] = 1
-    state._write_link_features(rows[:, 1:, 1 : 1 + PAIR_FEATURES])
-    state._write_cluster_features(rows[:, 1:, 1 + PAIR_FEATURES :])
+    offers._write_link_features(rows, (1, 1))
+    offers._write_cluster_features(rows, (1, 1 + PAIR_FEATURES))
     return rows
 
 
@@ -55,7 +59,7 @@ def observe(offers: "Offers", features: "Features") -> Observation:
     """New arrays, with a row for each game and a slot for each action that the rules allow."""
     slots = 1 + max(offers._games._rules.max_candidates, offers.width)
     if features is surface_features:
-        rows = surface_features(offers)
+        rows = _surface_features(offers)
     elif getattr(features, "takes_offers", False):
         given = features(offers)  # type: ignore[arg-type]
         rows = _checked(given, (len(offers), 1 + offers.width)).copy()

@@ -98,14 +98,14 @@ class Offers:
     def link_features(self) -> Floats:
         """[rows, width, 52]: distances, matches and agreement of the two linked mentions."""
         features = np.zeros((len(self), self.width, PAIR_FEATURES), np.float32)
-        self._write_link_features(features)
+        self._write_link_features(features, (0, 0))
         return read_only(features)
 
     @cached_property
     def cluster_features(self) -> Floats:
         """[rows, width, 32]: the two clusters' sizes, agreement, names, speakers and recency."""
         features = np.zeros((len(self), self.width, CLUSTER_FEATURES), np.float32)
-        self._write_cluster_features(features)
+        self._write_cluster_features(features, (0, 0))
         return read_only(features)
 
     def pairs(self) -> tuple[Ints, Ints, Ints]:
@@ -151,19 +151,20 @@ class Offers:
     def _board(self, row: int) -> Board:
         return self._boards[int(self.documents[row])]
 
-    @cached_property
+    @property
     def _starts(self) -> Ints:
-        starts: Ints = self._boards.starts[self.documents]
-        return starts
+        if len(self._boards) == 1:
+            return np.zeros(len(self._game), np.int64)
+        return self._boards.starts.take(self._games._position.board.take(self._game))
 
-    def _write_link_features(self, out: Floats) -> None:
+    def _write_link_features(self, out: Floats, corner: tuple[int, int]) -> None:
         ends = self._offered.anaphors, self._offered.antecedents
-        write_pair_features(self._boards.records, self._starts, *ends, out=out)
+        write_pair_features(self._boards.records, self._starts, *ends, out, corner)
 
-    def _write_cluster_features(self, out: Floats) -> None:
+    def _write_cluster_features(self, out: Floats, corner: tuple[int, int]) -> None:
         games, boards = self._games, self._boards
         summaries = boards.leaves, games._summaries_on(boards), games._position
-        write_cluster_features(*summaries, self._game, self._starts, self._offered, out)
+        write_cluster_features(*summaries, self._game, self._starts, self._offered, out, corner)
 
 
 def read_only(array: Array) -> Array:

@@ -79,7 +79,7 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         )
         # One episode checks the arguments, and shows how wide the features are.
         self._episode = self._new_episode(*self._dealer.deal(self.documents[0]))
-        self.observation_space, self.action_space = spaces_for(self._observation()["features"])
+        self.observation_space, self.action_space = spaces_for(self._seen(False)[0]["features"])
 
     @property
     def state(self) -> State:
@@ -91,14 +91,15 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         """Draw a document. Options: `document` (an id or a Document), `mentions` and `links`."""
         super().reset(seed=seed)
         self._episode = self._new_episode(*self._dealer.draw(self.np_random, options or {}))
-        return self._observation(), self._info(masked_action=False)
+        return self._seen(masked_action=False)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not 0 <= int(action) <= self._max_candidates:
+        if not 0 <= (chosen := int(action)) <= self._max_candidates:
             raise InputError(f"the action {action} is outside {self.action_space}")
-        masked = int(action) > self._episode._merges
-        reward = self._episode.step(0 if masked else int(action))
-        return self._observation(), reward, self._episode.done, False, self._info(masked)
+        masked = chosen > self._episode._merges
+        reward = self._episode.step(0 if masked else chosen)
+        observation, info = self._seen(masked)
+        return observation, reward, self._episode.done, False, info
 
     def render(self) -> Any:
         return render_text(self.state) if self.render_mode == "ansi" else None
@@ -122,13 +123,13 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         twin.action_space = copy.deepcopy(self.action_space)
         return twin
 
-    def _observation(self) -> Observation:
-        return {name: rows[0] for name, rows in observe(self.state.offers, self._features).items()}
-
-    def _info(self, masked_action: bool) -> dict[str, Any]:
-        return {
-            "document": self.state.document.id,
+    def _seen(self, masked_action: bool) -> tuple[Observation, dict[str, Any]]:
+        batch = self._episode._batch
+        rows = observe(batch.offers, self._features)
+        mask = rows["action_mask"][0]
+        return {"features": rows["features"][0], "action_mask": mask}, {
+            "document": batch._documents[0].id,
             "score": self._episode.score,
-            "action_mask": self.action_masks(),
+            "action_mask": mask.copy(),
             "masked_action": masked_action,
         }

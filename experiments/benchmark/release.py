@@ -17,13 +17,17 @@ _COMMIT = "5c37f0aef6a6366dce534877be435705ad2b68f2"
 
 
 def games() -> Iterator[Row]:
+    """The default setting is timed three times in turn, and each side's best counts."""
     with _release() as release:
-        before, batch, one = _time("one", release), _time("many"), _time("default")
-    default = next(iter(before))
+        before, batch = _time("one", release), _time("many")
+        works = ("default", release), ("default", None), ("default batch", None)
+        turns = [[_time(*work)["speed"] for work in works] for _ in range(3)]
+    default, (old, one, many) = next(iter(before)), map(max, zip(*turns, strict=True))
+    before[default], batch[default] = old, many
     for setting, speed in batch.items():
         work, target = f"{workloads.GAMES} games, {setting}", 50 if setting == default else 10
         yield Row(f"{work} / the release", 1e6 / speed, 1e6 / before[setting], "µs", target, True)
-    yield Row("one game / the release", 1e6 / one["speed"], 1e6 / before[default], "µs", 3, True)
+    yield Row("one game / the release", 1e6 / one, 1e6 / old, "µs", 3, True)
 
 
 def agent_features() -> Iterator[Row]:

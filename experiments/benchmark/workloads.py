@@ -49,13 +49,10 @@ def many_games(steps: int, **arguments: Any) -> float:
 
 
 def every_setting(work: Any, size: int) -> dict[str, float]:
-    """The first setting, which is the default, gets four times the work."""
-    data, settings = load_corpus("litbank"), enumerate(product(AGENDAS, METRICS))
+    data = load_corpus("litbank")
     return {
-        f"{agenda}, {metric}": work(
-            size if n else 4 * size, data=data, agenda=agenda, reward=metric
-        )
-        for n, (agenda, metric) in settings
+        f"{agenda}, {metric}": work(size, data=data, agenda=agenda, reward=metric)
+        for agenda, metric in product(AGENDAS, METRICS)
     }
 
 
@@ -89,7 +86,8 @@ def training() -> dict[str, float]:
 if __name__ == "__main__":
     works: dict[str, Any] = {
         "one": lambda: every_setting(one_game, 3),
-        "default": lambda: {"speed": one_game(12, data="litbank")},
+        "default": lambda: {"speed": one_game(12, data=load_corpus("litbank"))},
+        "default batch": lambda: {"speed": many_games(900, data=load_corpus("litbank"))},
         "many": lambda: every_setting(many_games, 450),
         "features": agent_features,
         "training": training,

@@ -8,3 +8,8 @@ policy.pairs.encoder:
   overlap: 64
 piece_size: 400
 documents_per_update: 4
+policy.pass_bias: 0.0
+learner.cost_scale: 0.3
+pretrain_epochs: 4
+epochs: 2
+learning_rate: 0.001
