@@ -8,6 +8,7 @@ python studies/length.py
 import sys
 from itertools import pairwise, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,14 +17,15 @@ from matplotlib.figure import Figure
 
 from clustercoref import Document, load_corpus
 from clustercoref.agents import Policy
-from clustercoref.experiments import load_config, load_policy, sweep, train
+from clustercoref.experiments import evaluate, load_config, load_policy, sweep, train
 from clustercoref.metrics import Scores
 
 SWEEP, RUNS = Path(__file__).with_suffix(".yaml"), Path("runs/length")
 SYSTEMS = {"ranker": {"policy": "MentionRanker"}, "agent": {}}
 SEEDS, CUT = range(3), 2000  # tokens, as in LitBank
+BIASES = (0, -0.5, -1)
 PANELS = {"openboek": "OpenBoek's test texts", "fr-litbank": "Manon Lescaut"}
-LENGTHS = {"openboek": (1000, 3000, 10_000), "fr-litbank": (1000, 3000, 10_000, 24_000, 72_000)}
+LENGTHS = {"openboek": (1000, 3000, 10_000), "fr-litbank": (1000, 3000, 10_000, 72_000)}
 
 
 def cut(documents: list[Document], length: int) -> list[Document]:
@@ -40,17 +42,28 @@ def cut(documents: list[Document], length: int) -> list[Document]:
     ]
 
 
+def with_best_bias(policy: Any, dev: list[Document]) -> Policy:
+    """Agent and ranker differ in how readily they merge, so each run gets its own pass bias."""
+
+    def score(bias: float) -> float:
+        policy.pass_bias = bias
+        return evaluate(policy, dev).scores.conll
+
+    policy.pass_bias = max(BIASES, key=score)
+    return policy
+
+
 def trained(corpus: str, system: str) -> list[Policy]:
-    return [load_policy(RUNS / f"{corpus}-{system}_seed={seed}") for seed in SEEDS]
+    folders = (RUNS / f"{corpus}-{system}_seed={seed}" for seed in SEEDS)
+    return [with_best_bias(load_policy(folder), load_corpus(corpus)) for folder in folders]
 
 
 def trained_on_cut_texts(corpus: str, system: str) -> Policy:
     """No whole text has a say in it, not even in the choice of its best epoch."""
     data = {split: cut(load_corpus(corpus, split), CUT) for split in ("train", "dev")}
     config = load_config(corpus, {**SYSTEMS[system], "piece_size": None})
-    return train(
-        config, RUNS.with_name("length-cut") / f"{corpus}-{system}", True, data=data
-    ).policy
+    run = train(config, RUNS.with_name("length-cut") / f"{corpus}-{system}", True, data=data)
+    return with_best_bias(run.policy, data["dev"])
 
 
 def f1(by_seed: BySeed) -> list[float]:
@@ -61,12 +74,11 @@ def main() -> None:
     figure, rows = Figure(figsize=(9, 3.6), layout="constrained"), {}
     for corpus, axes in zip(PANELS, figure.subplots(1, 2, sharey=True), strict=True):
         policies = {system: trained(corpus, system) for system in SYSTEMS}
-        dev, test = (load_corpus(corpus, split) for split in ("dev", "test"))
-        for split, texts in {"dev": dev, "test": test}.items():
-            whole = ([counts_of(policy, texts) for policy in of] for of in policies.values())
-            rows[f"{corpus}, {split}"] = figures(*whole)
+        test = load_corpus(corpus, "test")
+        whole = ([counts_of(policy, test) for policy in of] for of in policies.values())
+        rows[corpus] = figures(*whole)
         carried = ([counts_of(trained_on_cut_texts(corpus, system), test)] for system in SYSTEMS)
-        rows[f"{corpus}, test, trained on cut texts"] = figures(*carried)
+        rows[f"{corpus}, trained on cut texts"] = figures(*carried)
 
         plotted = [text for text in test if corpus == "openboek" or text.id == "Manon_Lescaut"]
         lengths, scores = LENGTHS[corpus], {}
@@ -84,7 +96,7 @@ def main() -> None:
     figure.axes[0].set_ylabel("CoNLL F1")
     figure.axes[0].legend()
     figure.savefig("length.png", dpi=110)
-    print_table("whole texts of", rows)
+    print_table("whole test texts of", rows)
 
 
 if __name__ == "__main__":

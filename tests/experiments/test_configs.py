@@ -146,7 +146,7 @@ def test_a_built_in_class_opens_by_the_module_that_it_once_had(cli):
         ("colour", "choose from policy, learner, detector, reward, "),
         ("pretrain_speed", "choose from policy, "),
         ("policy.pairs.banana", "choose from policy.pairs.encoder, policy.pairs."),
-        ("data.language", "choose from data.name, data.fold, "),
+        ("data.encoding", "choose from data.name, data.fold, "),
     ],
 )
 def test_only_a_like_key_is_offered(refusal, key, advice):

@@ -1,0 +1,56 @@
+"""Does optimising the metric beat imitating the gold? Run learners.yaml first.
+
+It tunes that sweep's agents and rankers alike on whole episodes' CoNLL F1, and tries beam search.
+
+python studies/metric.py
+"""
+
+from itertools import product
+
+import torch
+from intervals import counts_of, figures, print_table
+
+from clustercoref import load_corpus
+from clustercoref.agents import Policy
+from clustercoref.experiments import load_config, load_policy, train
+
+SYSTEMS, SEEDS, BEAM = ("ranker", "agent"), range(3), 8
+TUNING = {
+    "learner": "GroupPolicyGradient",
+    "learner.gamma": 1,
+    "learner.scale": "document",
+    "learner.entropy_weight": 0,
+    "reward": "conll",
+    "policy.pairs.dropout": 0.5,  # so that it makes mistakes on its training text
+    "rate_factors": {"pairs": 0.05},
+    "documents_per_update": 4,
+    "epochs": 2,
+}
+
+
+def source(system: str, seed: int) -> str:
+    return f"runs/learners/{system}-search_seed={seed}"
+
+
+def tuned(system: str, seed: int) -> Policy:
+    config = load_config(
+        "litbank-gold", TUNING | {"start_from": source(system, seed), "seed": seed}
+    )
+    return train(config, f"runs/metric/{system}_seed={seed}", resume=True).policy
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    before = [[load_policy(source(system, seed)) for seed in SEEDS] for system in SYSTEMS]
+    after = [[tuned(system, seed) for seed in SEEDS] for system in SYSTEMS]
+    ways = {
+        "learning to search": (before, 1),
+        f"the same, with a beam of {BEAM}": (before, BEAM),
+        "then tuned on CoNLL returns": (after, 1),
+    }
+    rows = {}
+    for split, (name, (systems, beam)) in product(("dev", "test"), ways.items()):
+        gold = load_corpus("litbank", split)
+        counts = ([counts_of(policy, gold, beam) for policy in of] for of in systems)
+        rows[f"{split}: {name}"] = figures(*counts)
+    print_table("split and method", rows)
