@@ -6,6 +6,7 @@ python studies/length.py
 """
 
 import sys
+from dataclasses import replace
 from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
@@ -33,13 +34,13 @@ def cut(documents: list[Document], length: int) -> list[Document]:
 
     Each keeps the whole text, so that the encoder's cache serves it.
     """
-    return [
-        text.with_clusters([s for s in spans if start <= s.start < end] for spans in text.clusters)
-        for text in documents
-        for start, end in pairwise(
-            np.linspace(0, len(text.tokens), 1 + max(round(len(text.tokens) / length), 1))
-        )
-    ]
+    stretches = []
+    for text in documents:
+        edges = np.linspace(0, len(text.tokens), 1 + max(round(len(text.tokens) / length), 1))
+        for start, end in pairwise(edges):
+            clusters = [[s for s in spans if start <= s.start < end] for spans in text.clusters]
+            stretches.append(replace(text.with_clusters(clusters), id=f"{text.id} {start:.0f}"))
+    return stretches
 
 
 def with_best_bias(policy: Any, dev: list[Document]) -> Policy:

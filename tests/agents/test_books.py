@@ -291,6 +291,9 @@ def test_the_main_entities_come_with_their_names_and_counts(cli, tmp_path):
         (2, 3, (("a cat", 1), ("the cat", 1))),
         (0, 2, (("it", 2),)),
     ]
+    document = parse_brackets("[I]1 " * 200 + "[Bo]1")
+    [narrator] = Resolver(Given()).predict(document, mentions=document.mentions).entities()
+    assert narrator.names == (("I", 200),)
     (tmp_path / "t.txt").write_text("We met Bo and Ann. I like Ann, and Bo likes Ann.")
     lines = cli("predict", "t.txt", "--model", "string-match", "--entities").out.splitlines()
     assert [line.split() for line in lines[2:]] == [["Ann", "(3)", "3"], ["Bo", "(2)", "2"]]
