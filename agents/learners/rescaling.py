@@ -75,7 +75,7 @@ def swapped_scores(played: Rollouts, lesson: Lesson) -> Scores:
     # Each step gets a game of its own, which makes every link but that step's.
     ledger, node_of, new = ledger.select(0 * steps), node_of[0 * steps], new[0 * steps]
     for step, link in zip(np.flatnonzero(actions), played.links_taken(0), strict=True):
-        merge(link, skipping=[step])
+        merge(link, skipping=[int(step)])
 
     ends = np.stack([offers.anaphors, offers.antecedents], axis=2)
     nodes = node_of[steps[:, None, None], ends].astype(np.int64)

@@ -122,8 +122,7 @@ class LinkedVectors(PairVectors):
 
     def _find(self, ones: Ints, others: Ints, firsts: Ints | int = 0) -> tuple[Tensor, Ints]:
         """Where any of the pairs is not kept, they are computed afresh."""
-        later: Ints = np.maximum(ones, others) + firsts
-        keys = later << SHIFT | np.minimum(ones, others)
+        keys = np.add(np.maximum(ones, others), firsts) << SHIFT | np.minimum(ones, others)
         if self.pairs.shape[1] == self.alone.shape[1] and len(self._keys):
             rows = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
             if (self._keys[rows] == keys).all():

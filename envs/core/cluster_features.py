@@ -94,7 +94,8 @@ def write_cluster_features(
     forests = p.parts, p.nodes, p.leaders, p.since
     merges = offered.counts, offered.anaphors, offered.nodes
     room = np.empty(out.shape[1], np.int32), np.empty(_RECENT, np.int32)
-    _write(*leaves, *summaries, *forests, games, starts, *merges, *room, rows)
+    arrays: tuple[Any, ...] = (*leaves, *summaries, *forests, games, starts, *merges, *room, rows)
+    _write(*arrays)
 
 
 @lru_cache(maxsize=128)

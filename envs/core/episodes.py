@@ -24,6 +24,8 @@ from clustercoref.metrics import Metric, Scoreboard
 class Episodes:
     """A batch of games, and a ledger that pays them. `offers` leads to the games alone."""
 
+    _scores: Reals
+
     def __init__(
         self,
         documents: Sequence[Document],
@@ -87,7 +89,7 @@ class Episodes:
         for merged in given:
             self._ledger.merge(merged)
         self._paid = self._has_gold[p.board]
-        self._scores: Reals = self._ledger.scores * self._paid
+        self._scores = self._ledger.scores * self._paid
 
 
 class Episode:

@@ -155,7 +155,8 @@ class Offers:
     def _starts(self) -> Ints:
         if len(self._boards) == 1:
             return np.zeros(len(self._game), np.int64)
-        return self._boards.starts.take(self._games._position.board.take(self._game))
+        starts: Ints = self._boards.starts.take(self._games._position.board.take(self._game))
+        return starts
 
     def _write_link_features(self, out: Floats, corner: tuple[int, int]) -> None:
         ends = self._offered.anaphors, self._offered.antecedents
