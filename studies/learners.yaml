@@ -3,7 +3,7 @@ variants:
   # After two supervised epochs:
   agent-search: {base: litbank-gold}
   ranker-search: {base: litbank-gold-ranker}
-  ranker-supervised: {base: litbank-gold-ranker, learner: Supervised, policy.pass_bias: 1.0}
+  ranker-supervised: {base: litbank-gold-ranker, learner: Supervised, policy.pass_bias: 1.0, epochs: 10}
   ranker-rescaling: {base: litbank-gold-ranker, learner: RewardRescaling}
 
   # From random weights and rewards alone:
@@ -17,13 +17,13 @@ variants:
     learner.entropy_weight: 0.4
     learner.supervised_weight: 0
     documents_per_update: 4
-    epochs: 4
+    epochs: 7
   scratch-reinforce:
     base: litbank-gold-rl
     learner: Reinforce
     learner.gamma: 0
     learner.entropy_weight: 0.1
     learner.supervised_weight: 0
-    epochs: 6
+    epochs: 10
 grid:
   seed: [0, 1, 2]
