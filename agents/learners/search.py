@@ -42,8 +42,8 @@ class LearningToSearch(JointLearner):
         rollout_steps: How far the oracle plays on after each action. 0 costs the one step alone.
         state_share: The share of states that are costed and learned from.
         supervised_weight: The weight of the policy's own `loss`, where it has one.
-        temperature: Above 0, the roll-in samples at this temperature. It then makes mistakes,
-            as on new text, and learns to recover from them.
+        temperature: Above 0, the roll-in samples at this temperature. It then makes more
+            mistakes, as on new text.
     """
 
     def __init__(

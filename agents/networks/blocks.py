@@ -69,11 +69,7 @@ class _Sampled(torch.autograd.Function):
 
 def _blocks(layers: Layers, ends: Ints) -> Iterator[tuple[slice, Tensor]]:
     count = ends.shape[1]
-    padded = (
-        np.pad(ends, ((0, 0), (0, -count % _BLOCK if count > _BLOCK else 0)), "edge")
-        if count
-        else ends
-    )
+    padded = np.pad(ends, ((0, 0), (0, -count % _BLOCK)), "edge") if count > _BLOCK else ends
     for start in range(0, max(count, 1), _BLOCK):
         block = slice(start, start + _BLOCK)
         yield block, layers(*padded[:, block])[: count - start]

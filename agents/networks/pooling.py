@@ -111,6 +111,7 @@ class SummingPooling(Pooling):
     def over(self, table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
         peaks, means = max_and_mean(table, rows, counts).chunk(2, dim=1)
         best, merges = peaks[:, -1:], torch.repeat_interleave(counts, output_size=len(rows))
+        # LogSumExpPooling of the scores, spelt out because a step of play can afford few calls.
         peak = best.detach()[:, 0]
         odds = (table[:, -1].gather(0, rows) - peak.gather(0, merges)).clamp(min=-20).exp()
         summed = (peak + torch.zeros_like(peak).scatter_add(0, merges, odds).log())[:, None]

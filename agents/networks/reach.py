@@ -27,10 +27,14 @@ _finders: WeakKeyDictionary[Encoder, _Finder] = WeakKeyDictionary()
 def reach(document: Document, mentions: tuple[Span, ...], encoder: Encoder | None) -> Ints:
     """The sorted keys of the pairs: near ones, matching ones, and the likeliest far ones."""
     if encoder is None:
-        return _find(None, document, mentions)
+        return _without_vectors(document, mentions)
     if encoder not in _finders:
-        _finders[encoder] = lru_cache(maxsize=128)(partial(_find, ref(encoder)))
+        _finders[encoder] = _remembering(ref(encoder))
     return _finders[encoder](document, mentions)
+
+
+def _remembering(encoder: "ref[Encoder] | None") -> _Finder:
+    return lru_cache(maxsize=128)(partial(_find, encoder))
 
 
 def _find(encoder: "ref[Encoder] | None", document: Document, mentions: tuple[Span, ...]) -> Ints:
@@ -40,6 +44,9 @@ def _find(encoder: "ref[Encoder] | None", document: Document, mentions: tuple[Sp
     order = np.arange(len(mentions))
     near = [order[gap:] << SHIFT | order[:-gap] for gap in range(1, _NEAREST + 1)]
     return np.unique(np.concatenate([*near, *_matching(traits), *_far(traits, nouns, vectors)]))
+
+
+_without_vectors = _remembering(None)
 
 
 def _matching(t: MentionTraits) -> Iterator[Ints]:

@@ -56,11 +56,10 @@ class Oracle(BatchPolicy[Ints]):
         self.see(gold)
 
     def see(self, gold: Clusters) -> None:
-        self._entity_of = {span: i for i, cluster in enumerate(gold) for span in cluster}
+        self._gold = tuple(map(tuple, gold))
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> Ints:
-        """Each mention's entity. A spurious one has its own."""
-        return np.array([self._entity_of.get(span, ~i) for i, span in enumerate(mentions)])
+        return entities_of(self._gold, mentions)
 
     def scores(self, encoded: Ints, offers: Offers) -> np.ndarray:
         """A merge scores the share of its pairs of mentions that corefer, and pass one half."""
@@ -70,6 +69,12 @@ class Oracle(BatchPolicy[Ints]):
         return int(np.argmax(self.action_scores(state)))
 
 
+def entities_of(gold: Clusters, mentions: Sequence[Span]) -> Ints:
+    """A number for each mention's entity. A spurious mention has its own."""
+    entity_of = {span: i for i, cluster in enumerate(gold) for span in cluster}
+    return np.array([entity_of.get(span, ~i) for i, span in enumerate(mentions)], np.int64)
+
+
 def oracle_scores(golds: Sequence[Document]) -> Callable[[Offers], np.ndarray]:
     """For a learner that asks the oracle about the games of these documents."""
     entities: list[Ints] = []
@@ -77,9 +82,7 @@ def oracle_scores(golds: Sequence[Document]) -> Callable[[Offers], np.ndarray]:
     def scores(offers: Offers) -> np.ndarray:
         if not entities:
             both = zip(golds, offers._boards, strict=True)
-            entities.append(
-                np.concatenate([Oracle(g.clusters).encode(g, b.mentions) for g, b in both])
-            )
+            entities.append(np.concatenate([entities_of(g.clusters, b.mentions) for g, b in both]))
         return _coreferent_shares(entities[0], offers._starts, offers)
 
     return scores

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.playing.rollouts import read
-from clustercoref.agents.systems.ranking import Ranker, entities_of
+from clustercoref.agents.systems.baselines import entities_of
+from clustercoref.agents.systems.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.envs import Links
 from clustercoref.errors import check_range
@@ -67,7 +68,8 @@ class MentionPair(Ranker):
     def loss(self, document: Document) -> Tensor:
         """Cross-entropy over the pairs."""
         mentions, vectors = self.encoded_for_loss(document)
-        logits, (ours, theirs) = vectors.pairs[:, 0], entities_of(document, mentions)[vectors.ends]
+        logits = vectors.pairs[:, 0]
+        ours, theirs = entities_of(document.clusters, mentions)[vectors.ends]
         corefer = logits.new_tensor(ours == theirs)
         total = nn.functional.binary_cross_entropy_with_logits(logits, corefer, reduction="sum")
         return total / max(len(logits), 1)

@@ -13,10 +13,10 @@ from clustercoref.agents.networks.linked_vectors import LinkedVectors
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.playing.policy import BatchPolicy
 from clustercoref.agents.playing.released import last_prepared
+from clustercoref.agents.systems.baselines import entities_of
 from clustercoref.document import Document, Span
 from clustercoref.envs import Links, Offers
 from clustercoref.errors import check_range
-from clustercoref.traits.mentions import Ints
 
 
 class Ranker(BatchPolicy[PairVectors], nn.Module):
@@ -56,12 +56,6 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
         return super().__getattr__(name)
 
 
-def entities_of(gold: Document, mentions: Sequence[Span]) -> Ints:
-    """A number for each mention's entity. A spurious mention has its own."""
-    entity_of = {span: i for i, cluster in enumerate(gold.clusters) for span in cluster}
-    return np.array([entity_of.get(span, ~i) for i, span in enumerate(mentions)], np.int64)
-
-
 def ranking_loss(
     scores: Tensor | PairVectors, gold: Document, mentions: Sequence[Span] | None = None
 ) -> Tensor:
@@ -70,7 +64,7 @@ def ranking_loss(
     `scores` is a table like `antecedent_scores()`, or the vectors themselves, which also serve in a
     long text. They are those of `mentions`, by default the gold ones.
     """
-    entities = entities_of(gold, gold.mentions if mentions is None else mentions)
+    entities = entities_of(gold.clusters, gold.mentions if mentions is None else mentions)
     if isinstance(scores, LinkedVectors):
         anaphors, antecedents, scores = scores._candidates()
         right = (entities[anaphors, None] == entities[antecedents]) & (antecedents >= 0)

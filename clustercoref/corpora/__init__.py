@@ -33,8 +33,8 @@ CORPORA = {
     "sample": Corpus(_read_sample, folds=1, singletons="keep"),
     "litbank": Corpus(litbank.read_split, folds=10, singletons="keep"),
     "ontogum": Corpus(ontogum.read_split, folds=1, singletons="drop"),
-    "openboek": Corpus(books.OPENBOEK.read_split, 1, "keep", books.OPENBOEK.language),
-    "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, 1, "keep", books.FRENCH_LITBANK.language),
+    "openboek": Corpus(books.OPENBOEK.read_split, 1, "keep", language="nl"),
+    "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, 1, "keep", language="fr"),
     "gap": Corpus(lambda split, _: [q.document for q in challenges.gap(split)], 1, "keep"),
     "winobias": Corpus(lambda split, _: challenges.winobias(split), 1, "drop"),
     "wsc273": Corpus(lambda split, _: [q.document for q in challenges.wsc273(split)], 1, "keep"),
@@ -55,7 +55,9 @@ def load_corpus(
         corpus = CORPORA[data]
         if fold not in range(corpus.folds):
             raise InputError(f"{data} has no fold {fold}; its folds are 0 to {corpus.folds - 1}")
-        return [replace(d, language=d.language or "en") for d in corpus.read_split(split, fold)]
+        return [
+            replace(d, language=corpus.language or "en") for d in corpus.read_split(split, fold)
+        ]
     if not isinstance(data, str | os.PathLike):
         return list(data)
     if not Path(data).expanduser().exists():

@@ -2,7 +2,7 @@
 (Lattice; CC BY-SA 2.0 FR). The splits are this package's, and no book is in two of them."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from clustercoref.corpora.sources import Source
 from clustercoref.document import Document
@@ -13,7 +13,6 @@ from clustercoref.formats import read_documents
 @dataclass(frozen=True)
 class Books:
     source: Source
-    language: str
     pattern: str  # of a text's file
     splits: dict[str, list[str]]
 
@@ -21,13 +20,11 @@ class Books:
         files = [self.source.fetch(self.pattern.format(name)) for name in self.splits[split]]
         with warnings.catch_warnings():  # a few texts repeat a span, which no user can mend
             warnings.simplefilter("ignore", InputWarning)
-            documents = [document for file in files for document in read_documents(file)]
-        return [replace(document, language=self.language) for document in documents]
+            return [document for file in files for document in read_documents(file)]
 
 
 OPENBOEK = Books(
     Source("openboek", "andreasvc/openboek", "23f79692e336e073792cdf870341643c71335f4c"),
-    "nl",
     "coref/{}.conll",
     {
         "train": [
@@ -43,7 +40,6 @@ OPENBOEK = Books(
 )
 FRENCH_LITBANK = Books(
     Source("fr-litbank", "lattice-8094/fr-litbank", "4b197890473b89726243585dd53f5641d8afb1f1"),
-    "fr",
     "sacr/{}.sacr",
     {
         "train": [

@@ -14,6 +14,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from clustercoref.agents import Oracle, Playthrough, Policy, evaluating, play
 from clustercoref.agents.playing.adapter import as_batch_policy
 from clustercoref.agents.playing.model import Mentions, detector_for, in_language_of, shown_to
+from clustercoref.agents.systems.baselines import entities_of
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
 from clustercoref.envs.core.boards import AnyLinks
@@ -215,7 +216,7 @@ def _cause_counts(document: Document, played: Playthrough) -> Iterator[tuple[str
 
 def _last_right_offers(document: Document, played: Playthrough) -> dict[int, str]:
     """By mention: what was done at its last offer to join an earlier one of its entity."""
-    entities = Oracle(document.clusters).encode(document, played.episode.state.mentions).tolist()
+    entities = entities_of(document.clusters, played.episode.state.mentions).tolist()
     # Each mention's cluster: by entity, its earliest mention there. No other lacks an earlier one.
     clusters = [{entity: mention} for mention, entity in enumerate(entities)]
     roots, found = DisjointSet(range(len(entities))), {}

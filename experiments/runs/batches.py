@@ -16,8 +16,8 @@ from clustercoref.errors import InputError
 _PIECE_SIZE = 500  # mentions
 
 
-class Batches(Sequence[list[Document]]):
-    """Take them in order: a piece begins where play has left the one before it."""
+class Batches:
+    """Each is made when it is asked for, since a piece goes on from the play before it."""
 
     def __init__(
         self,
@@ -45,8 +45,8 @@ class Batches(Sequence[list[Document]]):
     def __len__(self) -> int:
         return len(self._plan)
 
-    def __getitem__(self, batch: int) -> list[Document]:  # type: ignore[override]
-        return [next(self._sources[number]) for number in self._plan[batch]]
+    def __iter__(self) -> Iterator[list[Document]]:
+        return ([next(self._sources[number]) for number in batch] for batch in self._plan)
 
 
 def cuts_for(policy: Policy, document: Document, piece_size: int | None) -> list[int]:

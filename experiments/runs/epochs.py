@@ -117,8 +117,9 @@ class _Training:
         documents, lesson = self._draw()
         supervised = isinstance(learner, Supervised)
         batches = Batches(self.parts.policy, documents, size, config.piece_size, supervised)
-        for number in progress(range(len(batches)), f"epoch {epoch['epoch']}/{len(self.stages)}"):
-            before, lessons = trainer.steps, list(map(lesson, batches[number]))
+        shown = progress(range(len(batches)), f"epoch {epoch['epoch']}/{len(self.stages)}")
+        for number, batch in zip(shown, batches, strict=True):
+            before, lessons = trainer.steps, list(map(lesson, batch))
             logs += (new := trainer.learn(learner, lessons, next(rates)))
             report.updates(new, before)
             self.batches += not pretraining
