@@ -6,6 +6,7 @@ from .encoders.hashed import HashedEncoder as HashedEncoder
 from .encoders.pretrained import PretrainedEncoder as PretrainedEncoder
 from .encoders.recurrent import LstmEncoder as LstmEncoder
 from .encoders.static import StaticEncoder as StaticEncoder
+from .encoders.tuned import TunedEncoder as TunedEncoder
 from .learners.base import Learner as Learner, Lesson as Lesson, Update as Update
 from .learners.group import GroupPolicyGradient as GroupPolicyGradient
 from .learners.ppo import PPO as PPO

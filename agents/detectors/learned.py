@@ -14,6 +14,7 @@ from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.uses import once
 from clustercoref.agents.networks.dropout import Dropout
+from clustercoref.agents.networks.genres import GenreVector
 from clustercoref.agents.playing.pieces import Piece
 from clustercoref.agents.playing.released import Policy
 from clustercoref.document import Document, Span
@@ -48,6 +49,7 @@ class LearnedDetector(MentionDetector, nn.Module):
             so that its loss trains this network too.
         size: The width of the layers.
         dropout: On the tokens' vectors.
+        genres: Whether it takes in the document's genre, which can tell two schemes apart.
     """
 
     def __init__(
@@ -60,6 +62,7 @@ class LearnedDetector(MentionDetector, nn.Module):
         joint: bool = False,
         size: int = 256,
         dropout: float = 0.3,
+        genres: bool = False,
     ) -> None:
         super().__init__()
         check_range("threshold", threshold, 0.0001, 1)
@@ -73,6 +76,7 @@ class LearnedDetector(MentionDetector, nn.Module):
         self.reads_syntax = bool(proposals and proposals.reads_syntax)
         self.threshold, self.per_token, self.max_width = threshold, per_token, max_width
         self.joint, self.size, self.dropout = joint, size, Dropout(dropout)
+        self.genre = GenreVector(size) if genres else None
 
     def build(self, policy: Policy) -> None:
         modules = policy.modules() if isinstance(policy, nn.Module) else ()
@@ -152,7 +156,8 @@ class LearnedDetector(MentionDetector, nn.Module):
         offsets = np.flatnonzero(depth[:length])
         whole = len(offsets) == length
         vectors = self.encoder(document) if whole else self.encoder.at(document, offsets)
-        words = self.dropout(self.from_tokens(self.dropout(vectors)).relu())
+        words = self.from_tokens(self.dropout(vectors))
+        words = self.dropout((words + self.genre(document) if self.genre else words).relu())
         padded = nn.functional.pad(words, (0, 0, 1, 1))
         around = torch.cat([padded[:-2], words, padded[2:]], dim=1)
         tokens = words + self.dropout(self.context(around).relu())  # [tokens, size]

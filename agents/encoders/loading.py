@@ -60,7 +60,7 @@ class ModelFiles:
             )
             reader = model.get_encoder() if self.config.is_encoder_decoder else model
             _check_weights(_names_of_weights(reader, model), report)
-        return reader.eval()
+        return reader.eval().requires_grad_(False)
 
     def _checked_digest(self, folder: Path, revision: str) -> str:
         is_relative = not Path(self.name).expanduser().is_absolute()

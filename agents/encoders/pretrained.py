@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
@@ -16,7 +17,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from clustercoref.agents.encoders.base import Encoder
-from clustercoref.agents.encoders.frozen import FrozenModel
+from clustercoref.agents.encoders.spacing import line_breaks
+from clustercoref.agents.encoders.transformer import Reading, Transformer
 from clustercoref.agents.encoders.uses import once
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
@@ -24,7 +26,7 @@ from clustercoref.files import cache_folder, replacing
 
 _CACHE_VERSION = 1  # raise it whenever the same settings come to give other vectors
 _CALIBRATION_TOKENS = 10_000
-_Layers = NDArray[np.float16]  # [layers, tokens, size]
+Layers = NDArray[np.float16]  # [layers, tokens, size]
 
 
 class PretrainedEncoder(Encoder):
@@ -38,6 +40,9 @@ class PretrainedEncoder(Encoder):
             two thirds.
         window: Word pieces per forward pass, or the model's own limit if that is lower.
         overlap: Word pieces that neighbouring windows share.
+        line_breaks: Whether the model is shown a line break after a sentence that ends in a word,
+            and the name of each new speaker.
+        mixed_precision: Whether the model computes in bfloat16 where that is safe.
     """
 
     def __init__(
@@ -47,32 +52,33 @@ class PretrainedEncoder(Encoder):
         layers: list[int] | None = None,
         window: int = 512,
         overlap: int = 128,
+        line_breaks: bool = False,
+        mixed_precision: bool = False,
     ) -> None:
         super().__init__()
-        self._model = FrozenModel(name, revision)
+        self._model = Transformer(name, revision)
         depth = self._model.config.num_hidden_layers
-        self._layers = layers or sorted({round(depth * sixths / 6) for sixths in range(2, 7)})
-        if not all(0 <= layer <= depth for layer in self._layers):
-            raise InputError(f"{name} has layers 0 to {depth}, not {self._layers}")
+        layers = layers or sorted({round(depth * sixths / 6) for sixths in range(2, 7)})
+        if not all(0 <= layer <= depth for layer in layers):
+            raise InputError(f"{name} has layers 0 to {depth}, not {layers}")
         if not 0 <= overlap < window:
             raise InputError(f"the overlap must be from 0 to less than the window of {window}")
-        self._window, self._overlap = window, overlap
+        self._how = Reading(tuple(layers), window, overlap, line_breaks, mixed_precision)
         self.size = self._model.config.hidden_size
-        self.mix = nn.Parameter(torch.zeros(len(self._layers)))
-        self.standardise = _Standardise(len(self._layers), self.size)
+        self.mix = nn.Parameter(torch.zeros(len(layers)))
+        self.standardise = _Standardise(len(layers), self.size)
         self.pinned_arguments = {"revision": self._model.revision}
 
     def forward(self, document: Document) -> Tensor:
         return self.at(document, np.arange(len(document.tokens)))
 
     def at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
-        cached = self._once(document).take(offsets, axis=1)
-        layers = torch.from_numpy(cached).to(self.mix.device).float()  # [layers, tokens, size]
-        mixed: Tensor = self.standardise(layers).flatten(1).T @ self.mix.softmax(0)
+        layers = self.standardise(self._layers_at(document, offsets))
+        mixed: Tensor = layers.flatten(1).T @ self.mix.softmax(0)
         return mixed.view(-1, self.size)
 
-    def fixed_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
-        return torch.from_numpy(self._once(document)[len(self._layers) // 2, offsets])
+    def fixed_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor | None:
+        return torch.from_numpy(self._once(document)[len(self.mix) // 2, offsets])
 
     def for_detector(self) -> "PretrainedEncoder":
         """It shares the model and its output, and learns its own mix of the layers."""
@@ -81,24 +87,44 @@ class PretrainedEncoder(Encoder):
     def precompute(self, document: Document) -> None:
         self._cached(document)
 
-    def _once(self, document: Document) -> _Layers:
-        what = (id(self._model), *self._layers, self._window, self._overlap)
-        return once(what, document, partial(self._cached, document))
+    def _layers_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
+        """[layers, tokens, size]"""
+        cached = self._once(document).take(offsets, axis=1)
+        return torch.from_numpy(cached).to(self.mix.device).float()
 
-    def _cached(self, document: Document) -> _Layers:
+    def _states(self, ids: Tensor) -> Tensor:
+        return self._model.states(ids, self._how)
+
+    def _encode(self, document: Document) -> Iterator[Tensor]:
+        """One stretch of tokens after another: [layers, tokens, size]."""
+        text = self._model.cut(document, self._how)
+        if not text.ids:
+            yield self.mix.new_zeros(len(self.mix), len(document.tokens), self.size)
+        for vectors in text.token_means(map(self._states, text.batches(self.mix.device))):
+            yield nn.functional.layer_norm(vectors, [self.size])  # so that any model fits float16
+
+    def _once(self, document: Document) -> Layers:
+        return once((id(self._model), self._how), document, partial(self._cached, document))
+
+    def _unstored(self, document: Document) -> Layers:
+        with TemporaryFile() as nameless:
+            return self._write(document, nameless)
+
+    def _cached(self, document: Document) -> Layers:
         """It is mapped from a file, so that a book need not fit in memory."""
         if not self.on_disk:
-            with TemporaryFile() as nameless:
-                return self._write(document, nameless)
-        settings = (tuple(self._layers), self._window, self._overlap)
-        language = [document._foreign] if document._foreign else []
-        key = (_CACHE_VERSION, self._model.name, self._model.revision, settings, *language)
+            return self._unstored(document)
+        how = self._how
+        breaks, rounded = how.line_breaks and line_breaks(document), how.mixed_precision
+        options = filter(None, [document._foreign, breaks, rounded])
+        settings = how.layers, how.window, how.overlap
+        key = _CACHE_VERSION, self._model.name, self._model.revision, settings, *options
         digest = hashlib.sha256(json.dumps([key, document.fingerprint]).encode()).hexdigest()
         path = cache_folder() / "encoded" / f"{digest}.npy"
         if path.exists():
             with suppress(ValueError, EOFError, TokenError):  # the last is from a broken header
                 stored = np.asarray(np.load(path, mmap_mode="c"))
-                if stored.shape == (len(self._layers), len(document.tokens), self.size):
+                if stored.shape == (len(self.mix), len(document.tokens), self.size):
                     return stored
             warn(f"{path} is damaged; encoding {document.id!r} again")
             path.unlink(missing_ok=True)
@@ -110,15 +136,13 @@ class PretrainedEncoder(Encoder):
                     self._write(document, file)
         return np.asarray(np.load(path, mmap_mode="c"))
 
-    def _write(self, document: Document, file: IO[bytes]) -> _Layers:
-        shape = len(self._layers), len(document.tokens), self.size
+    def _write(self, document: Document, file: IO[bytes]) -> Layers:
+        shape = len(self.mix), len(document.tokens), self.size
         header = {"descr": "<f2", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         start, done, row = file.tell(), 0, 2 * self.size
-        settings = self._layers, self._window, self._overlap, self.mix.device
-        for vectors in self._model.encode(document, *settings):
-            # The norm makes any model fit float16.
-            for layer, rows in enumerate(nn.functional.layer_norm(vectors, [self.size]).half()):
+        for vectors in self._encode(document):
+            for layer, rows in enumerate(vectors.half().cpu()):
                 file.seek(start + (layer * shape[1] + done) * row)
                 file.write(rows.numpy().tobytes())
             done += vectors.shape[1]
@@ -145,7 +169,7 @@ class _Standardise(nn.Module):
     def forward(self, layers: Tensor) -> Tensor:
         if self.training and self.count < _CALIBRATION_TOKENS:
             self.count += layers.shape[1]
-            share = layers.shape[1] / self.count
-            self.mean.lerp_(layers.mean(1, keepdim=True), share)
-            self.square.lerp_(layers.square().mean(1, keepdim=True), share)
+            share, seen = layers.shape[1] / self.count, layers.detach()
+            self.mean.lerp_(seen.mean(1, keepdim=True), share)
+            self.square.lerp_(seen.square().mean(1, keepdim=True), share)
         return (layers - self.mean).mul_((self.square - self.mean.square() + 0.01).rsqrt())

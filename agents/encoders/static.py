@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.encoders.base import Encoder
-from clustercoref.agents.encoders.frozen import FrozenModel
+from clustercoref.agents.encoders.transformer import Transformer
 from clustercoref.document import Document
 
 
@@ -21,7 +21,7 @@ class StaticEncoder(Encoder):
 
     def __init__(self, name: str = "FacebookAI/roberta-base", revision: str | None = None) -> None:
         super().__init__()
-        self._model = FrozenModel(name, revision)
+        self._model = Transformer(name, revision)
         config = self._model.config
         self.size = getattr(config, "embedding_size", None) or config.hidden_size
         self.register_buffer("scale", torch.ones(self.size), persistent=False)  # knows the device

@@ -1,7 +1,15 @@
 """Overlapping windows over a sequence too long for one pass."""
 
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from clustercoref.terminal import progress
+from clustercoref.traits.mentions import Ints
 
 
 class Window(NamedTuple):
@@ -18,3 +26,46 @@ def windows(length: int, size: int, overlap: int) -> list[Window]:
         Window(range(start, min(start + size, length)), range(cuts[i], cuts[i + 1]))
         for i, start in enumerate(starts)
     ]
+
+
+class Windowed(NamedTuple):
+    """A document's word pieces, in windows of equal length."""
+
+    ids: list[list[int]]  # of each window, with its special pieces
+    kept: list[tuple[int, int]]  # in each window, the first piece that is used and how many
+    firsts: Ints  # each token's first piece, counted among all that are used
+    lasts: Ints  # and the piece after its last
+
+    def batches(self, device: torch.device) -> Iterator[Tensor]:
+        size = windows_at_once(device)
+        for first in progress(range(0, len(self.ids), size), "encoding", fewest=20):
+            yield torch.tensor(self.ids[first : first + size], device=device)
+
+    def token_means(self, batches: Iterable[Tensor]) -> Iterator[Tensor]:
+        """From [layers, windows, pieces, size] to [layers, tokens, size], a window at a time."""
+        held: list[Tensor] = []  # pieces whose token goes on in the next window
+        done = dropped = 0  # tokens, and pieces
+        every = (window for batch in batches for window in batch.unbind(1))
+        for window, kept in zip(every, self.kept, strict=True):
+            pieces = torch.cat([*held, window.narrow(1, *kept)], dim=1)
+            seen, spent = dropped + pieces.shape[1], 0
+            if (whole := int(self.lasts.searchsorted(seen, "right"))) > done:
+                firsts, lasts = self.firsts[done:whole] - dropped, self.lasts[done:whole] - dropped
+                yield _means(pieces, firsts, lasts)
+                spent = min(firsts[-1], pieces.shape[1])
+            held, dropped, done = [pieces[:, spent:]], dropped + spent, whole
+
+
+def windows_at_once(device: torch.device) -> int:
+    """One window keeps a CPU busy, and more would only take memory."""
+    return 1 if device.type == "cpu" else 16
+
+
+def _means(pieces: Tensor, firsts: Ints, lasts: Ints) -> Tensor:
+    """For each token, the mean of `pieces[:, first:last]`. Without any, it is zero."""
+    counts = (lasts - firsts).clip(min=0)
+    owners = np.arange(len(counts)).repeat(counts)
+    places = np.arange(len(owners)) + (firsts - (counts.cumsum() - counts))[owners]
+    owner, place, count = (torch.tensor(a, device=pieces.device) for a in (owners, places, counts))
+    sums = pieces.new_zeros(len(pieces), len(counts), pieces.shape[2])
+    return sums.index_add(1, owner, pieces.index_select(1, place)) / count.clamp(min=1)[:, None]

@@ -11,6 +11,7 @@ import torch
 from torch import nn
 from torch.optim import AdamW, Optimizer
 
+from clustercoref.agents.encoders.tuning import TunedWeights
 from clustercoref.errors import InputError, unknown
 
 
@@ -36,8 +37,9 @@ class Optimising:
 
     def optimiser_for(self, trained: nn.Module) -> Optimizer:
         """A parameter takes the factor of the longest prefix of its name that has one."""
+        factors = {"": 1.0, **_own_factors(trained), **self.rate_factors}
         named = {name.removeprefix("policy."): p for name, p in trained.named_parameters()}
-        groups: dict[str, list[nn.Parameter]] = {prefix: [] for prefix in ["", *self.rate_factors]}
+        groups: dict[str, list[nn.Parameter]] = {prefix: [] for prefix in factors}
         for name, parameter in named.items():
             fitting = (prefix for prefix in groups if f"{name}.".startswith(f"{prefix}."))
             groups[max(fitting, key=len, default="")].append(parameter)
@@ -50,7 +52,6 @@ class Optimising:
         arguments: dict[str, Any] = {"fused": True} if self.optimiser is AdamW else {}
         if "weight_decay" in signature(self.optimiser).parameters:
             arguments["weight_decay"] = self.weight_decay
-        factors = {"": 1.0, **self.rate_factors}
         given = [{"params": held, "factor": factors[p]} for p, held in groups.items() if held]
         return _made(self.optimiser, given, {**arguments, **self.optimiser_arguments})  # type: ignore[no-any-return]
 
@@ -69,6 +70,11 @@ class Optimising:
                     schedule and schedule.step()
                 except (TypeError, ValueError) as error:
                     raise InputError(f"the schedule cannot take a step: {error}") from None
+
+
+def _own_factors(trained: nn.Module) -> dict[str, float]:
+    parts = ((name.removeprefix("policy."), part) for name, part in trained.named_modules())
+    return {name: part.rate_factor for name, part in parts if isinstance(part, TunedWeights)}
 
 
 def _made(kind: Callable[..., Any], first: object, arguments: Mapping[str, Any]) -> Any:

@@ -15,6 +15,7 @@ from clustercoref.agents.networks.layouts import ALL_PAIRS_UP_TO, Layout
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range
+from clustercoref.traits.dialogue import DIALOGUE_FEATURES, parties_of
 from clustercoref.traits.features import MENTION_FEATURES, mention_features
 from clustercoref.traits.mentions import Ints, MentionTraits, mention_traits
 from clustercoref.traits.pairs import PAIR_FEATURES, pair_features
@@ -37,6 +38,7 @@ class PairNetwork(nn.Module):
             size of their gradients. It is right on average, and much faster.
         all_pairs_up_to: In a document with more mentions than this, each is paired with only
             about a hundred earlier ones, near and far.
+        dialogue: Whether a pair's features say which party of a dialogue each mention stands for.
     """
 
     def __init__(
@@ -50,6 +52,7 @@ class PairNetwork(nn.Module):
         genres: bool = False,
         gradient_share: float = 1.0,
         all_pairs_up_to: int = ALL_PAIRS_UP_TO,
+        dialogue: bool = False,
     ) -> None:
         super().__init__()
         for name, width in (
@@ -71,7 +74,8 @@ class PairNetwork(nn.Module):
         # its factor in the two mentions' product.
         self.terms = nn.ModuleList(nn.Linear(mention_size, hidden_size) for _ in range(2))
         self.factors = nn.ModuleList(nn.Linear(mention_size, product_size) for _ in range(2))
-        self.from_pair = nn.Linear(product_size + PAIR_FEATURES, hidden_size, bias=False)
+        self.dialogue, features = dialogue, PAIR_FEATURES + dialogue * DIALOGUE_FEATURES
+        self.from_pair = nn.Linear(product_size + features, hidden_size, bias=False)
         self.pair_vector = nn.Linear(hidden_size, size - 1)
         self.pair_score = nn.Linear(size - 1, 1)
         self.alone_vector = nn.Linear(mention_size, size - 1)
@@ -102,6 +106,7 @@ class PairNetwork(nn.Module):
         alone = _with_score(self.alone_vector(vectors).relu(), self.alone_score)
         terms = [layer(vectors) for layer in self.terms]
         factors = [layer(vectors) for layer in self.factors]
+        parties = parties_of(document, mentions) if self.dialogue else None
 
         def place(chosen: Ints) -> Tensor:
             if len(layout.used) < len(mentions) and (chosen := places[chosen]).min(initial=0) < 0:
@@ -111,8 +116,10 @@ class PairNetwork(nn.Module):
         def layers(anaphors: Ints, antecedents: Ints) -> Tensor:
             i, j = place(anaphors), place(antecedents)
             product = factors[0].index_select(0, i) * factors[1].index_select(0, j)
-            features = self.tensor(pair_features(traits, anaphors, antecedents))
-            hidden = self.from_pair(torch.cat([product, features], dim=1))  # [pairs, hidden_size]
+            features = [self.tensor(pair_features(traits, anaphors, antecedents))]
+            if parties:
+                features.append(self.tensor(parties.features(anaphors, antecedents)))
+            hidden = self.from_pair(torch.cat([product, *features], dim=1))  # [pairs, hidden_size]
             hidden += terms[0].index_select(0, i)
             hidden += terms[1].index_select(0, j)
             return _with_score(self.pair_vector(hidden.relu_()).relu_(), self.pair_score)

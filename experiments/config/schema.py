@@ -127,6 +127,8 @@ class Config:
         documents_per_update: How many documents `learner` takes at once. By default, its choice.
         piece_size: A document with more mentions is learned from in pieces of this many. By
             default, one with over 3,000 is cut into pieces of 500.
+        gather_below: Documents with fewer tokens are learned from in batches of their own, each
+            of about this many tokens. A short text then weighs less than a long one.
         optimiser: A class of torch.optim, or an import path.
         optimiser_arguments: Its arguments, other than the rate.
         schedule: A class of torch.optim.lr_scheduler, or an import path. It scales
@@ -171,6 +173,7 @@ class Config:
     score_every: int | None = None
     patience: int | None = None
     piece_size: int | None = None
+    gather_below: int = 0
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
@@ -211,4 +214,5 @@ _RANGES = {
     "score_every": (1, inf),
     "patience": (1, inf),
     "piece_size": (2, inf),
+    "gather_below": (0, inf),
 }

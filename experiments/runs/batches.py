@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from heapq import merge
+from itertools import islice
 from math import inf
 
-from clustercoref.agents import Policy, evaluating
+from clustercoref.agents import Policy, TunedEncoder, evaluating
 from clustercoref.agents.networks.layouts import ALL_PAIRS_UP_TO
-from clustercoref.agents.playing.model import detector_of, in_language_of
+from clustercoref.agents.playing.model import detector_of, in_language_of, is_module
 from clustercoref.agents.playing.pieces import cuts_of, pieces_of
 from clustercoref.agents.playing.policy import gold_and_found
 from clustercoref.document import Document
@@ -26,21 +28,21 @@ class Batches:
         size: int,
         piece_size: int | None,
         supervised: bool,
+        gather_below: int = 0,
     ) -> None:
         cuts = [cuts_for(policy, document, piece_size) for document in documents]
         self._sources = [
             _parts(policy, document, its, supervised)
             for document, its in zip(documents, cuts, strict=True)
         ]
-        # A batch has the next part of each of the first documents that have any left.
-        left = {number: len(its) - 1 for number, its in enumerate(cuts)}
-        self._plan: list[list[int]] = []
-        while left:
-            self._plan.append([number for number, _ in zip(left, range(size), strict=False)])
-            for number in self._plan[-1]:
-                left[number] -= 1
-                if not left[number]:
-                    del left[number]
+        lengths = [len(document.tokens) for document in documents]
+        counts = {n: len(its) - 1 for n, its in enumerate(cuts)}
+        short = [n for n, count in counts.items() if count == 1 and lengths[n] < gather_below]
+        for number in short:
+            del counts[number]
+        # Both kinds of batch are in the order of the draw, and stay so as they are mixed.
+        kinds = _by_count(counts, size), _by_length(short, lengths, gather_below)
+        self._plan = list(merge(*kinds, key=max))
 
     def __len__(self) -> int:
         return len(self._plan)
@@ -49,13 +51,39 @@ class Batches:
         return ([next(self._sources[number]) for number in batch] for batch in self._plan)
 
 
+def _by_count(parts: dict[int, int], size: int) -> Iterator[list[int]]:
+    """A batch has the next part of each of the first documents that have any left."""
+    while batch := list(islice(parts, size)):
+        yield batch
+        for number in batch:
+            parts[number] -= 1
+            if not parts[number]:
+                del parts[number]
+
+
+def _by_length(short: list[int], lengths: list[int], tokens: int) -> Iterator[list[int]]:
+    batch: list[int] = []
+    for number in short:
+        batch.append(number)
+        if number == short[-1] or sum(lengths[n] for n in batch) >= tokens:
+            yield batch
+            batch = []
+
+
 def cuts_for(policy: Policy, document: Document, piece_size: int | None) -> list[int]:
-    if piece_size and not policy.trains_in_pieces:
-        raise InputError(f"{type(policy).__name__} does not train in pieces; leave piece_size out")
-    most_whole = piece_size or (ALL_PAIRS_UP_TO if policy.trains_in_pieces else inf)
+    if (whole := _trained_whole(policy)) and piece_size:
+        raise InputError(f"{type(whole).__name__} does not train in pieces; leave piece_size out")
+    most_whole = piece_size or (inf if whole else ALL_PAIRS_UP_TO)
     if len(document.mentions) <= most_whole:
         return [0, len(document.tokens)]
     return cuts_of(document, piece_size or _PIECE_SIZE)
+
+
+def _trained_whole(policy: Policy) -> object:
+    """The part that needs whole documents, if any. A tuned encoder reads all for any piece."""
+    parts = policy.modules() if is_module(policy) else ()
+    tuned = next((part for part in parts if isinstance(part, TunedEncoder)), None)
+    return tuned if policy.trains_in_pieces else policy
 
 
 def _parts(

@@ -116,7 +116,9 @@ class _Training:
         size = 1 if pretraining else config.documents_per_update or learner.documents_per_update
         documents, lesson = self._draw()
         supervised = isinstance(learner, Supervised)
-        batches = Batches(self.parts.policy, documents, size, config.piece_size, supervised)
+        batches = Batches(
+            self.parts.policy, documents, size, config.piece_size, supervised, config.gather_below
+        )
         shown = progress(range(len(batches)), f"epoch {epoch['epoch']}/{len(self.stages)}")
         for number, batch in zip(shown, batches, strict=True):
             before, lessons = trainer.steps, list(map(lesson, batch))

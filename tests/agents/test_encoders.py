@@ -6,8 +6,8 @@ from hypothesis import given, strategies as st
 
 from clustercoref import Document, InputError, InputWarning
 from clustercoref.agents import PretrainedEncoder, StaticEncoder
-from clustercoref.agents.encoders.frozen import FrozenModel
-from clustercoref.agents.encoders.spacing import detokenise
+from clustercoref.agents.encoders.spacing import detokenise, line_breaks
+from clustercoref.agents.encoders.transformer import Transformer
 from clustercoref.agents.encoders.windows import windows
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -16,7 +16,7 @@ SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 @pytest.fixture(scope="module")
 def model():
     try:
-        return FrozenModel(SMALL, None)
+        return Transformer(SMALL, None)
     except InputError as error:
         pytest.skip(str(error))
 
@@ -38,10 +38,17 @@ def test_detokenised_offsets_find_the_tokens():
     assert (text, [text[a:b] for a, b in offsets]) == ('"Don\'t," said Ann.', tokens)
 
 
+def test_line_breaks_show_bare_lines_and_new_speakers():
+    tokens, sentences = "Notes I came . So did I Good".split(), [(0, 1), (1, 4), (4, 7), (7, 8)]
+    document = Document("d", tokens, sentences, speakers=["", *["Al"] * 3, *["Bo"] * 4])
+    text, offsets = detokenise(tokens, None, line_breaks(document))
+    assert text == " Notes\n Al: I came.\n Bo: So did I\n Good"
+    assert [text[a:b] for a, b in offsets] == tokens
+
+
 def test_each_token_gets_its_own_vector_in_any_window(model):
     tokens = ["king", "unbelievableness", "\u200b", "queen"] * 20
-    parts = model.encode(Document("d", tokens), [0], 24, overlap=8, device=torch.device("cpu"))
-    [vectors] = torch.cat(list(parts), dim=1)
+    vectors = PretrainedEncoder(SMALL, None, [0], 24, overlap=8).eval()(Document("d", tokens))
     assert not vectors[2::4].any()  # the tokeniser drops the zero-width space
     likest = torch.cosine_similarity(vectors[:, None], vectors[:4], dim=2).argmax(1)
     assert all(likest[i] == i % 4 for i in range(80) if i % 4 != 2)
@@ -55,8 +62,8 @@ def test_the_cache_is_keyed_by_text_and_settings(model, story, tmp_path, monkeyp
         encoded.append(tokens)
         return real(model, tokens, *settings)
 
-    real = FrozenModel.encode
-    monkeypatch.setattr(FrozenModel, "encode", encode)
+    real = Transformer.cut
+    monkeypatch.setattr(Transformer, "cut", encode)
     encoder = PretrainedEncoder(SMALL).eval()
     first = encoder(story)
     assert first.shape == (len(story.tokens), 384)

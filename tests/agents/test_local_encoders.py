@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from copy import deepcopy
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -13,8 +14,9 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from clustercoref import Document, InputError, InputWarning
-from clustercoref.agents import PretrainedEncoder, StaticEncoder
-from clustercoref.agents.encoders.frozen import FrozenModel
+from clustercoref.agents import PretrainedEncoder, StaticEncoder, TunedEncoder
+from clustercoref.agents.encoders.tuning import _blocks_of
+from clustercoref.experiments import load_policy
 
 PIECES = ["<s>", "<pad>", "</s>", "<unk>", *ascii_lowercase]
 BERT = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
@@ -25,7 +27,6 @@ SIZES = {
     "gpt2": {"n_embd": 8, "n_layer": 1, "n_head": 1},
     "bart": BART | {"encoder_attention_heads": 1, "decoder_attention_heads": 1},
 }
-CPU = torch.device("cpu")
 
 
 def save_model(folder, kind="bert", head="AutoModel", **settings):
@@ -106,7 +107,7 @@ def test_heads_poolers_and_decoders_do_not_matter(tmp_path, kind, head):
 
     def vectors(seed):
         torch.manual_seed(seed)
-        return next(FrozenModel(folder, None).encode(Document("d", ["a", "b"]), [1], 512, 0, CPU))
+        return PretrainedEncoder(folder, layers=[1]).eval()(Document("d", ["a", "b"]))
 
     assert vectors(1).equal(vectors(2)) and vectors(1).any()
 
@@ -130,12 +131,13 @@ def test_heads_poolers_and_decoders_do_not_matter(tmp_path, kind, head):
     ],
 )
 def test_a_window_is_as_long_as_the_model_allows(tmp_path, kind, settings, window, length):
-    model = FrozenModel(save_both(tmp_path, kind, **settings), None)
+    encoder = PretrainedEncoder(save_both(tmp_path, kind, **settings), None, [1], window, 0).eval()
     tokens = list(ascii_lowercase * 24)[:600]
-    [vectors] = torch.cat(list(model.encode(Document("d", tokens), [1], window, 0, CPU)), dim=1)
+    vectors = encoder(Document("d", tokens))
     ids = [0, *map(PIECES.index, tokens[: length - 2]), 2]
-    [first_pass] = model._model(input_ids=torch.tensor([ids])).last_hidden_state
-    assert torch.allclose(vectors[:10], first_pass[1:11], atol=1e-5) and vectors.any(1).all()
+    [first_pass] = encoder._model.network(input_ids=torch.tensor([ids])).last_hidden_state
+    expected = encoder.standardise(torch.layer_norm(first_pass[None, 1:11], [8]).half().float())
+    assert torch.allclose(vectors[:10], expected[0], atol=2e-3) and vectors.any(1).all()
 
 
 def test_the_digest_and_the_cache_key_are_the_first_releases(tmp_path, monkeypatch, story):
@@ -195,3 +197,143 @@ def test_a_path_may_start_at_home_and_is_never_sought_on_the_hub(tmp_path, monke
     for name in ("~/tinny", "./tinny", str(tmp_path / "tinny")):
         with pytest.raises(InputError, match=r"there is no folder /.*tinny"):
             PretrainedEncoder(name)
+
+
+LETTERS = Document("letters", list(ascii_lowercase * 2))
+DEEP = {
+    "bert": {"num_hidden_layers": 3},
+    "deberta-v2": {"num_hidden_layers": 3, "relative_attention": True, "pos_att_type": ["c2p"]},
+    "modernbert": {"num_hidden_layers": 3, "local_attention": 4},
+    "xlnet": {"n_layer": 3},
+    "t5": {"num_layers": 3},
+    "gpt2": {"n_layer": 3},
+    "bart": {"encoder_layers": 3},
+}
+
+
+def tuned(folder, **settings):
+    return TunedEncoder(folder, layers=[1, 2, 3], window=20, overlap=4, **settings).eval()
+
+
+def gradients(encoder):
+    encoder.zero_grad()
+    (encoder(LETTERS) * torch.linspace(-1, 1, 52 * 8).view(52, 8).square()).sum().backward()
+    return {n: p.grad.clone() for n, p in encoder.tuned.named_parameters() if p.grad is not None}
+
+
+def shake(encoder):
+    for weight in encoder.tuned.parameters():
+        weight.data += torch.randn_like(weight) / 2
+    return encoder
+
+
+@pytest.mark.filterwarnings("ignore:fan_in_fan_out")
+@pytest.mark.parametrize("lora_rank", [0, 2])
+@pytest.mark.parametrize("kind", DEEP)
+def test_cached_lower_layers_change_nothing(tmp_path, monkeypatch, kind, lora_rank):
+    monkeypatch.setenv("CLUSTERCOREF_CACHE", str(tmp_path / "cache"))
+    folder = save_both(tmp_path / "tiny", kind, **DEEP[kind])
+    frozen = PretrainedEncoder(folder, layers=[1, 2, 3], window=20, overlap=4).eval()(LETTERS)
+    encoder = tuned(folder, top_layers=1, lora_rank=lora_rank)
+    assert torch.allclose(encoder(LETTERS), frozen, atol=2e-3)  # the frozen one is float16
+
+    shake(encoder).on_disk = False
+    vectors, expected = encoder(LETTERS), gradients(encoder)
+    assert not torch.allclose(vectors, frozen, atol=0.01) and any(map(torch.any, expected.values()))
+    encoder.on_disk = True
+    for weight in _blocks_of(encoder._model.network)[:2].parameters():
+        weight.data.normal_()  # these layers are skipped
+    torch.testing.assert_close(encoder(LETTERS), vectors)
+    torch.testing.assert_close(gradients(encoder), expected)
+    with torch.no_grad():
+        assert torch.allclose(encoder(LETTERS), vectors, atol=2e-3)
+
+
+@pytest.fixture
+def deep(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLUSTERCOREF_CACHE", str(tmp_path / "cache"))
+    return save_both(tmp_path / "tiny", num_hidden_layers=3)
+
+
+def test_only_the_tuned_weights_are_held(deep):
+    def held(**settings):
+        return [*tuned(deep, **settings).tuned.state_dict()]
+
+    assert {name.split("/")[2] for name in held(top_layers=2)} == {"1", "2"}
+    assert all("lora_" in name for name in held(lora_rank=2)) and len(held(lora_rank=2)) == 36
+    assert "embeddings/word_embeddings/weight" in held()
+    assert held(top_layers=0) == held(top_layers=0, lora_rank=2) == []
+
+
+def test_checkpointing_batches_and_precision_keep_the_result(deep, monkeypatch):
+    plain = shake(tuned(deep, top_layers=2))
+    expected = gradients(plain)
+
+    def like_it(**settings):
+        (encoder := tuned(deep, top_layers=2, **settings)).load_state_dict(plain.state_dict())
+        return encoder
+
+    saved = []
+    with torch.autograd.graph.saved_tensors_hooks(lambda t: saved.append(t) or t, lambda t: t):
+        torch.testing.assert_close(gradients(like_it(checkpointing=True)), expected)
+        fewer = len(saved)
+        gradients(plain)
+    assert fewer < (len(saved) - fewer) / 2
+    error = (like_it(mixed_precision=True)(LETTERS) - plain(LETTERS)).abs().max()
+    assert 1e-4 < error < 0.2
+    monkeypatch.setattr("clustercoref.agents.encoders.windows.windows_at_once", lambda _: 2)
+    torch.testing.assert_close(gradients(plain), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_a_copy_has_its_own_weights_and_a_detector_shares_them(deep):
+    encoder = tuned(deep, top_layers=1, checkpointing=True)
+    before, twin, detectors = encoder(LETTERS), deepcopy(encoder), encoder.for_detector()
+    assert not shake(encoder)(LETTERS).equal(before) and twin(LETTERS).equal(before)
+    assert detectors(LETTERS).equal(encoder(LETTERS))
+    assert not any("tuned" in name for name in detectors.state_dict())
+    twin.load_state_dict(encoder.state_dict())
+    assert twin(LETTERS).equal(encoder(LETTERS))
+
+
+def test_a_damaged_cache_of_lower_layers_is_mended(deep, tmp_path):
+    encoder = tuned(deep, top_layers=1)
+    encoder.precompute(LETTERS)
+    entries, vectors = sorted(tmp_path.rglob("*.pt")), encoder(LETTERS)
+    entries[0].write_bytes(entries[0].read_bytes()[:300])
+    with pytest.warns(InputWarning, match="damaged"):
+        assert encoder(LETTERS).equal(vectors)
+    assert encoder(LETTERS).equal(vectors) and sorted(tmp_path.rglob("*.pt")) == entries
+
+
+def test_a_model_that_shares_its_layer_is_tuned_whole(tmp_path):
+    folder = save_both(tmp_path, "albert", num_hidden_layers=3, embedding_size=8)
+    with pytest.raises(InputError, match="can only be tuned whole"):
+        tuned(folder, top_layers=1)
+    assert gradients(tuned(folder))
+
+
+@pytest.mark.parametrize("factor", [0, 1])
+def test_a_run_tunes_at_the_encoders_own_rate(cli, refusal, quick, monkeypatch, factor):
+    save_both("tiny", num_hidden_layers=2)
+    settings = {"name": "tiny", "top_layers": 1, "rate_factor": factor}
+    flags = ["--policy.pairs.encoder", "TunedEncoder", "--detector", "LearnedDetector", *quick]
+    flags += [f"--policy.pairs.encoder.{key}={value}" for key, value in settings.items()]
+    read, encode = [], TunedEncoder._encode
+
+    def counted(self, document):
+        read.append(torch.is_grad_enabled())
+        return encode(self, document)
+
+    monkeypatch.setattr(TunedEncoder, "_encode", counted)
+    cli("train", "--out", "run", *flags, "--epochs=1", "--pretrain_epochs=1")
+    history = json.loads(Path("run/history.json").read_text())
+    # Once for the opening check, and then once a document, for detector and policy.
+    assert sum(read) == 1 + 2 * history[0]["updates"]
+
+    stored, name = load_file("run/best.safetensors"), "encoder.layer.1.output.dense.weight"
+    weight = stored[f"pairs.encoder.tuned.{name.replace('.', '/')}"]
+    assert weight.equal(load_file("tiny/model.safetensors")[name]) == (factor == 0)
+    assert sum("/" in name for name in stored) == 16
+    assert load_policy("run").detector.encoder._model.network.get_parameter(name).equal(weight)
+    message = refusal("train", "--out", "pieces", *flags, "--piece_size=5")
+    assert "TunedEncoder does not train in pieces" in message

@@ -1,0 +1,104 @@
+"""A Hugging Face model with its tokenizer."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from clustercoref.agents.encoders.loading import ModelFiles
+from clustercoref.agents.encoders.spacing import detokenise, line_breaks
+from clustercoref.agents.encoders.windows import Windowed, windows
+from clustercoref.document import Document
+from clustercoref.errors import InputError
+
+
+class Reading(NamedTuple):
+    """How a model reads a document. `PretrainedEncoder` describes each."""
+
+    layers: tuple[int, ...]
+    window: int
+    overlap: int
+    line_breaks: bool
+    mixed_precision: bool
+
+
+class Transformer:
+    """Not an nn.Module, so its weights stay out of optimisers and run folders."""
+
+    def __init__(self, name: str, revision: str | None) -> None:
+        self._files = files = ModelFiles(name, revision)
+        self.name, self.revision, self.config = name, files.revision, files.config
+        if files.folder:  # it may change later, and a warm cache would hide its faults
+            self._tokenizer, self.network = files.tokenizer(), files.network()
+
+    def __deepcopy__(self, memo: Any) -> "Transformer":
+        return self  # the copies of a frozen encoder can share it
+
+    def cut(self, document: Document, how: Reading) -> Windowed:
+        """A word piece belongs to every token whose characters it overlaps."""
+        breaks = line_breaks(document) if how.line_breaks else None
+        text, offsets = detokenise(document.tokens, document._foreign, breaks)
+        encoding = self._tokenizer(text, return_offsets_mapping=True, verbose=False)
+        inside = [i for i, owner in enumerate(encoding.sequence_ids()) if owner is not None]
+        if not inside:
+            return Windowed([], [], *np.zeros((2, len(offsets)), np.int64))
+        ids, first, last = encoding["input_ids"], inside[0], inside[-1] + 1
+        self._check_known(ids)
+        prefix, pieces, suffix = ids[:first], ids[first:last], ids[last:]
+        room = min(how.window, self._max_length()) - len(prefix) - len(suffix)
+        if how.overlap >= room:
+            raise InputError(f"{self.name} reads {room} word pieces at once; lower the overlap")
+        every = windows(len(pieces), room, how.overlap)
+        starts, ends = zip(*encoding["offset_mapping"][first:last], strict=True)
+        return Windowed(
+            [prefix + pieces[read.start : read.stop] + suffix for read, _ in every],
+            [(first + kept.start - read.start, len(kept)) for read, kept in every],
+            np.array([bisect_right(ends, start) for start, _ in offsets], np.int64),
+            np.array([bisect_left(starts, end) for _, end in offsets], np.int64),
+        )
+
+    def states(self, ids: Tensor, how: Reading) -> Tensor:
+        """The chosen layers' output for a batch of windows: [layers, windows, pieces, size]."""
+        with torch.autocast(ids.device.type, torch.bfloat16, enabled=how.mixed_precision):
+            output = self.network.to(ids.device)(input_ids=ids, output_hidden_states=True)
+        return torch.stack([output.hidden_states[layer].float() for layer in how.layers])
+
+    def embed(self, words: Sequence[str]) -> Tensor:
+        """The mean of each word's input embeddings: [words, size]. Zero where it has no piece."""
+        pieces = self._tokenizer([f" {word}" for word in words], add_special_tokens=False).input_ids
+        table = self.network.get_input_embeddings().weight
+        ids = torch.tensor([i for word in pieces for i in word], dtype=torch.long)
+        self._check_known(ids.tolist())
+        starts = torch.tensor([0, *map(len, pieces[:-1])]).cumsum(0)
+        return torch.nn.functional.embedding_bag(
+            ids.to(table.device), table, starts.to(table.device)
+        )
+
+    def _max_length(self) -> int:
+        """The word pieces of one pass, special ones included."""
+        positions = getattr(self.config, "max_position_embeddings", None) or 0
+        table = getattr(getattr(self.network, "embeddings", None), "position_embeddings", None)
+        if (padding := getattr(table, "padding_idx", None)) is not None:
+            positions -= padding + 1  # RoBERTa and its kin count from after the padding's row
+        limits = (positions, self._tokenizer.model_max_length, 10**9)
+        return int(min(limit for limit in limits if limit > 0))  # XLNet gives -1 for no limit
+
+    def _check_known(self, ids: Sequence[int]) -> None:
+        known = len(self.network.get_input_embeddings().weight)
+        if max(ids, default=0) >= known:
+            raise InputError(
+                f"the tokenizer of the encoder {self.name!r} is not its model's: it has "
+                f"{len(self._tokenizer)} word pieces, and the model has {known}"
+            )
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return self._files.tokenizer()
+
+    @cached_property
+    def network(self) -> Any:
+        return self._files.network()
