@@ -39,6 +39,7 @@ CORPORA = {
     "winobias": Corpus(lambda split, _: challenges.winobias(split), 1, "drop"),
     "wsc273": Corpus(lambda split, _: [q.document for q in challenges.wsc273(split)], 1, "keep"),
     "probes": Corpus(lambda split, _: challenges.probes(split), 1, "keep"),
+    "everyday": Corpus(lambda split, _: challenges.everyday(split), 1, "keep"),
 }
 
 

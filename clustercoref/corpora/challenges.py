@@ -2,6 +2,7 @@
 MIT) and WSC273 (Levesque et al. 2012), as Tikhonov and Ryabinin (2021; Apache-2.0) tokenised it."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -13,8 +14,8 @@ from clustercoref.corpora.sources import Source
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError
 from clustercoref.files import read_text
-from clustercoref.formats import read_documents
-from clustercoref.formats.text import tokenise
+from clustercoref.formats import brackets, read_documents
+from clustercoref.formats.text import Tokenised, tokenise
 from clustercoref.traits.words import PRONOUNS
 
 _GAP = Source(
@@ -80,6 +81,32 @@ def probes(split: str) -> list[Document]:
         raise InputError("the probes are never trained on")
     documents = read_documents(Path(__file__).parent / "probes.brackets")
     return [replace(document, genre=document.id.rpartition("-")[0]) for document in documents]
+
+
+def everyday(split: str) -> list[Document]:
+    """Plain cases as people type them, model-written and model-labelled. The genre is the kind."""
+    if split == "train":
+        raise InputError("the everyday cases are never trained on")
+    path = Path(__file__).parent / "everyday" / f"{split}.brackets"
+    _, *parts = re.split(r"^#document (.+)\n", read_text(path), flags=re.MULTILINE)
+    cases = zip(parts[::2], parts[1::2], strict=True)
+    return [_as_typed(name, marked.strip(), path) for name, marked in cases]
+
+
+def _as_typed(name: str, marked: str, path: Path) -> Document:
+    """Cut as `predict` cuts a string, so that the marks give no token or sentence away."""
+    [labelled] = brackets.read(marked, path)
+    text, offsets = brackets.unmarked(marked)
+    pieces, source = Tokenised(labelled, text, tuple(offsets)), tokenise(text, name)
+    speakers = labelled.speakers and tuple(
+        labelled.speakers[pieces.tokens_in(*token).start] for token in source.offsets
+    )
+    document = replace(
+        source.with_paired_quotes(), speakers=speakers, genre=name.rpartition("-")[0]
+    )
+    return document.with_clusters(
+        [[source.tokens_in(*pieces.characters(s)) for s in spans] for spans in labelled.clusters]
+    )
 
 
 def winobias(split: str) -> list[Document]:

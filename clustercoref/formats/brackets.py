@@ -83,6 +83,18 @@ class _DocumentReader:
         return self._draft.finish()
 
 
+def unmarked(text: str) -> tuple[str, list[Span]]:
+    """The text without its marks, and the characters there of each token that `read` finds."""
+    kept, offsets, done = "", [], 0
+    for piece in _PIECE.finditer(text):
+        word = _unescape(piece["word"] or "")
+        kept += text[done : piece.start()] + word
+        done = piece.end()
+        if word:
+            offsets.append(Span(len(kept) - len(word), len(kept)))
+    return kept + text[done:], offsets
+
+
 def _unescape(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text)
 

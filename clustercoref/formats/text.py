@@ -27,6 +27,11 @@ _CHINESE_TOKEN = re.compile(
     f"[我咱你他她它][们們]|{HAN}|[\u3001-\u303f\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f]"
 )
 _CLOSERS = frozenset("\"'”’»)]」")
+_LINE = re.compile(r"[^\r\n]+")
+_FIRST_WORD = re.compile(rf"{HAN}|\S+")
+_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]|(?:[\w.'’-]+ ){0,2}[\w'’-]+:)\s")  # or a speaker's label
+# Prose is wrapped at 60 to 80 columns, and these leave room for a ragged edge.
+_NARROWEST_WRAP, _WIDEST_WRAP = 50, 100
 
 
 class Tokenised(NamedTuple):
@@ -110,7 +115,8 @@ def tokenise(
             tokens.append(token)
             offsets.append(span)
             check_length(len(tokens), max_tokens)
-    starts = [*sentence_starts(text, tokens, offsets), len(tokens)]
+    lines = (bisect_left(offsets, start, key=itemgetter(0)) for start in _new_lines(text))
+    starts = sorted({*sentence_starts(text, tokens, offsets), *lines, len(tokens)})
     sentences = tuple(Span(*ends) for ends in pairwise(starts))
     document = Document(plain(name), tuple(tokens), sentences, language=language)
     return Tokenised(document, text, tuple(offsets))
@@ -167,3 +173,22 @@ def sentence_starts(text: str, tokens: list[str], offsets: list[Span]) -> Iterat
             yield i
         stopped = bool(_STOP.fullmatch(token)) or (stopped and closes)
         chinese_stop = token in _CHINESE_STOPS or (chinese_stop and closes)
+
+
+def _new_lines(text: str) -> Iterator[int]:
+    """Where a line starts because the writer broke it, and not because the text was wrapped."""
+    for above, below in pairwise(_LINE.finditer(text)):
+        if not (word := _FIRST_WORD.search(below[0])):
+            continue
+        width = _columns(above[0].rstrip())
+        wrapped = width <= _WIDEST_WRAP and width + 1 + _columns(word[0]) > _NARROWEST_WRAP
+        listed = _ITEM.match(above[0]) and _ITEM.match(below[0])
+        if listed or not (wrapped or word[0][0].islower()):
+            yield below.start()
+
+
+def _columns(text: str) -> int:
+    """A Chinese character is two columns wide."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(c) in ("W", "F")) for c in text)

@@ -1,4 +1,4 @@
-"""The protocols of GAP, WSC273, WinoBias and the probes."""
+"""The protocols of GAP, WSC273, WinoBias, the probes and the everyday cases."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -64,7 +64,7 @@ def winobias_figures(
 
 
 def probe_figures(gold: Sequence[Document], found: Sequence[Document]) -> Figures:
-    """A probe is right if just the right pairs of its labelled mentions are joined."""
+    """A short text is right if just the right pairs of its labelled mentions are joined."""
     kinds: dict[str | None, Counter[str]] = defaultdict(Counter)
     for probe, answer in zip(gold, found, strict=True):
         wanted = _pairs(probe.clusters, probe.mentions)
@@ -82,7 +82,7 @@ def _pairs(clusters: Clusters, labelled: Sequence[Span]) -> set[tuple[Span, Span
 
 def _print_probes(figures: Figures) -> None:
     rows = [[kind, *map(str, counts.values())] for kind, counts in figures.items()]
-    print_table(["kind", "probes", "right", "with a missed link", "with a wrong link"], rows)
+    print_table(["kind", "texts", "right", "with a missed link", "with a wrong link"], rows)
 
 
 def _print_gap(figures: Figures) -> None:
@@ -131,5 +131,8 @@ PROTOCOLS = {
     ),
     "probes": Protocol(
         lambda split, found, _: probe_figures(challenges.probes(split), found), _print_probes
+    ),
+    "everyday": Protocol(
+        lambda split, found, _: probe_figures(challenges.everyday(split), found), _print_probes
     ),
 }
