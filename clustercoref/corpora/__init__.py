@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from clustercoref.corpora import books, challenges, litbank, ontogum
+from clustercoref.corpora import books, challenges, drills, litbank, ontogum
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown
 from clustercoref.files import PathLike
@@ -35,6 +36,8 @@ CORPORA = {
     "ontogum": Corpus(ontogum.read_split, folds=1, singletons="drop"),
     "openboek": Corpus(books.OPENBOEK.read_split, 1, "keep", language="nl"),
     "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, 1, "keep", language="fr"),
+    "drills": Corpus(partial(drills.read_split, "ontonotes"), 1, "drop"),
+    "drills-litbank": Corpus(partial(drills.read_split, "litbank"), 1, "keep"),
     "gap": Corpus(lambda split, _: [q.document for q in challenges.gap(split)], 1, "keep"),
     "winobias": Corpus(lambda split, _: challenges.winobias(split), 1, "drop"),
     "wsc273": Corpus(lambda split, _: [q.document for q in challenges.wsc273(split)], 1, "keep"),
