@@ -30,7 +30,7 @@ BUILT_IN = {
     "oracle": "Oracle",
     "hobbs": "Hobbs",
 }
-BUNDLED = ("general", "literary")
+BUNDLED = ("general", "literary", "general-v1", "literary-v1")
 
 
 class Run:

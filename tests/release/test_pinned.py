@@ -76,7 +76,7 @@ def worked_example():
 
 
 def model_scores(name):
-    policy = load_policy(name)
+    policy = load_policy(f"{name}-v1")
     played = record(policy, text(), mentions=policy.detector, shares=False)
     return {
         "mentions": [list(span) for span in played.mentions],

@@ -1,0 +1,68 @@
+policy:
+  class_path: clustercoref.agents.ClarkManning
+  init_args:
+    pairs:
+      class_path: clustercoref.agents.PairNetwork
+      init_args:
+        encoder:
+          class_path: clustercoref.agents.PretrainedEncoder
+          init_args:
+            name: FacebookAI/roberta-base
+            revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+            layers: null
+            window: 512
+            overlap: 128
+        mention_size: 256
+        product_size: 76
+        hidden_size: 128
+        size: 64
+        dropout: 0.3
+        genres: false
+    pooling:
+      class_path: clustercoref.agents.MaxMeanPooling
+    cluster_size: 32
+    agenda: left-to-right
+    max_candidates: 8
+    links_per_mention: 4
+    pass_bias: 0.5
+learner:
+  class_path: clustercoref.agents.LearningToSearch
+  init_args:
+    loss: margin
+    cost_scale: 1.0
+    oracle_decay: 0.8
+    oracle_epochs: 0
+    rollout_steps: 0
+    state_share: 1.0
+    supervised_weight: 1.0
+detector:
+  class_path: clustercoref.agents.LearnedDetector
+  init_args:
+    encoder: null
+    proposals: null
+    threshold: 0.03
+    per_token: 0.3
+    max_width: 40
+    joint: true
+    size: 256
+    dropout: 0.3
+reward: b3
+reward_singletons: keep
+data:
+  name: ontogum
+  fold: 0
+  train: null
+  dev: null
+  test: null
+  singletons: drop
+label: null
+seed: 0
+init: null
+pretrain_epochs: 7
+pretrain_learning_rate: 0.001
+epochs: 3
+learning_rate: 0.001
+weight_decay: 0.01
+average: 0.99
+device: cpu
+threads: 1

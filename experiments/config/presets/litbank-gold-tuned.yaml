@@ -1,0 +1,13 @@
+# The agent on LitBank with gold mentions, over roberta-large with its top tuned by LoRA.
+base: litbank-gold
+policy.pairs:
+  encoder:
+    class_path: TunedEncoder
+    init_args:
+      name: FacebookAI/roberta-large
+      revision: 722cf37b1afa9454edce342e7895e588b6ff1d59
+      layers: [8, 12, 16, 18, 20]
+      overlap: 96
+      line_breaks: true
+      top_layers: 1
+      lora_rank: 16

@@ -1,0 +1,21 @@
+# The bundled `general`: OntoGUM and the drills, with the top of roberta-base tuned by LoRA.
+base: ontogum
+data:
+  train: [ontogum, drills]
+  weights: [1, 0.5]
+gather_below: 300
+policy.pairs:
+  encoder:
+    class_path: TunedEncoder
+    init_args:
+      name: FacebookAI/roberta-base
+      revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+      layers: [4, 6, 8, 10, 12]
+      overlap: 96
+      line_breaks: true
+      top_layers: 3
+      lora_rank: 16
+  dialogue: true
+  gradient_share: 0.1
+pretrain_epochs: 5
+epochs: 2
