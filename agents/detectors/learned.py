@@ -72,7 +72,7 @@ class LearnedDetector(MentionDetector, nn.Module):
         check_range("dropout", dropout, 0, 1)
         if isinstance(proposals, nn.Module):
             raise InputError("the proposals must come from a detector that has no weights")
-        self._given_encoder, self.proposals = [encoder], proposals
+        self._given_encoder, self.proposals = [encoder], proposals  # a list is no submodule
         self.reads_syntax = bool(proposals and proposals.reads_syntax)
         self.threshold, self.per_token, self.max_width = threshold, per_token, max_width
         self.joint, self.size, self.dropout = joint, size, Dropout(dropout)

@@ -127,7 +127,6 @@ class TunedEncoder(PretrainedEncoder):
                 warn(f"{path} is damaged; encoding its text again")
         with torch.no_grad(), handing_over(handover := Handover()):
             below = super()._states(ids)[self._fixed], handover.output
-        path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as unfinished:
             torch.save(below, unfinished)
         return below

@@ -1,7 +1,7 @@
 """How losses become steps: the optimiser, its rates and their schedule."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from inspect import signature
 from itertools import islice
@@ -37,12 +37,15 @@ class Optimising:
 
     def optimiser_for(self, trained: nn.Module) -> Optimizer:
         """A parameter takes the factor of the longest prefix of its name that has one."""
-        factors = {"": 1.0, **_own_factors(trained), **self.rate_factors}
+        factors = {"": 1.0, **self.rate_factors}
+        for name, part in trained.named_modules():
+            if isinstance(part, TunedWeights):
+                name = name.removeprefix("policy.")
+                factors[name] = part.rate_factor * factors[_longest_prefix(name, factors)]
         named = {name.removeprefix("policy."): p for name, p in trained.named_parameters()}
         groups: dict[str, list[nn.Parameter]] = {prefix: [] for prefix in factors}
         for name, parameter in named.items():
-            fitting = (prefix for prefix in groups if f"{name}.".startswith(f"{prefix}."))
-            groups[max(fitting, key=len, default="")].append(parameter)
+            groups[_longest_prefix(name, factors)].append(parameter)
         for prefix in self.rate_factors:
             if not groups[prefix]:
                 parts = (name.rsplit(".", cut)[0] for name in named for cut in range(3))
@@ -72,9 +75,8 @@ class Optimising:
                     raise InputError(f"the schedule cannot take a step: {error}") from None
 
 
-def _own_factors(trained: nn.Module) -> dict[str, float]:
-    parts = ((name.removeprefix("policy."), part) for name, part in trained.named_modules())
-    return {name: part.rate_factor for name, part in parts if isinstance(part, TunedWeights)}
+def _longest_prefix(name: str, prefixes: Iterable[str]) -> str:
+    return max((p for p in prefixes if f"{name}.".startswith(f"{p}.")), key=len, default="")
 
 
 def _made(kind: Callable[..., Any], first: object, arguments: Mapping[str, Any]) -> Any:

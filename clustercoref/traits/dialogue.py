@@ -15,7 +15,7 @@ from clustercoref.traits.pairs import Floats
 DIALOGUE_FEATURES = 7
 _LABEL_TOKENS = 4
 _TURN_TOKENS = 200  # after a label; "Note:" in a book must not speak all the rest
-_NAME_WORD = re.compile(r"[A-Z][a-z]+|[^\W_]+")  # also of "JohnRoberts" and "john_roberts"
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile("(?<=[a-z])(?=[A-Z])")  # as in "JohnRoberts"
 _SETS_OFF = frozenset([*',.!?:;“”"—', "--", "..."])
 
 
@@ -82,7 +82,7 @@ def _named(document: Document, t: MentionTraits, ids: dict[str, int]) -> Ints:
     """The one party, if any, whose name holds the mention's head."""
     owners: dict[str, int] = {}
     for name, party in ids.items():
-        for word in {word.lower() for word in _NAME_WORD.findall(name)}:
+        for word in set(_WORD.findall(f"{name} {_HUMP.sub(' ', name)}".lower())):
             owners[word] = -1 if word in owners else party
     found = [owners.get(document.tokens[head].lower(), -1) for head in t.head]
     return np.where(t.kind == PRONOUN, -1, np.array(found, np.int64))
@@ -91,9 +91,12 @@ def _named(document: Document, t: MentionTraits, ids: dict[str, int]) -> Ints:
 def _called(document: Document, t: MentionTraits, speech: Ints) -> Ints:
     """A name or a short noun that closes a phrase may be an address: "Thank you, Greta."."""
     tokens, ends = document.tokens, {end for _, end in document.sentences}
+
+    def begins(start: int) -> bool:  # it may follow a word, as in "Hi Tom"
+        return any(i <= 0 or i in ends or tokens[i - 1] in _SETS_OFF for i in (start, start - 1))
+
     set_off = [
-        (end in ends or tokens[end] in _SETS_OFF - {":"})
-        and (start in ends or start < 2 or start - 1 in ends or tokens[start - 1] in _SETS_OFF)
+        begins(start) and (end in ends or tokens[end] in _SETS_OFF - {":"})
         for start, end in zip(t.start.tolist(), t.end.tolist(), strict=True)
     ]
     short = (t.kind != PRONOUN) & (t.end - t.start <= _LABEL_TOKENS)

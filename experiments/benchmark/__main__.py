@@ -10,6 +10,7 @@ PARTS = {
     "games": release.games,
     "features": release.agent_features,
     "training": release.training,
+    "models": release.predicting,
     "steps": scoring.steps,
     "score": scoring.whole_process,
     "scaling": scaling.ten_times_the_mentions,

@@ -18,7 +18,7 @@ _TOKENS, _MENTIONS = 100_000, 15_000
 
 
 def whole_book() -> Iterator[Row]:
-    """`literary` is evaluated with its detector, and `litbank-long` trains for one epoch.
+    """`literary-v1` is evaluated with its detector, and `litbank-long` trains for one epoch.
 
     Training reads what evaluation has cached, so that time in the encoder is added to its own.
     """
@@ -53,7 +53,7 @@ def _time(work: str, book: Document) -> tuple[float, float]:
     from clustercoref.experiments import evaluate, load_config, load_policy, train
 
     # An opening that no other process has cached, so that this one loads the encoder too.
-    model, opening = load_policy("literary"), _book(500)
+    model, opening = load_policy("literary-v1"), _book(500)
     opening = replace(opening, tokens=(f"{work}{len(book.tokens)}", *opening.tokens[1:]))
     use_fast_matrices()
     evaluate(model, [opening])

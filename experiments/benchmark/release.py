@@ -48,6 +48,13 @@ def training() -> Iterator[Row]:
     )
 
 
+def predicting() -> Iterator[Row]:
+    with _release() as release:
+        now, before = _time("predicting"), _time("predicting", release)
+    for work, seconds in now.items():
+        yield Row(f"predict, {work} / the release", seconds, before[work], "s", 1.25)
+
+
 def _time(work: str, release: Path | None = None) -> dict[str, float]:
     process = python(workloads.__file__, work, "release" if release else "now", path=release)
     return dict(json.loads(process.output))

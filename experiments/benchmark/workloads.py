@@ -59,10 +59,11 @@ def every_setting(work: Any, size: int) -> dict[str, float]:
 def agent_features() -> dict[str, float]:
     from clustercoref.experiments import load_policy
 
-    agent: Any = load_policy("literary")
+    is_release = sys.argv[2:] == ["release"]
+    agent: Any = load_policy("literary" if is_release else "literary-v1")
     arguments = {"data": "litbank", "split": "dev", "max_candidates": 8, "links": agent.prepare}
     arguments["features"] = agent.features
-    if sys.argv[2:] == ["release"]:
+    if is_release:
         return {"speed": one_game(8, **arguments)}
     return {"speed": many_games(400, **arguments)}
 
@@ -83,6 +84,21 @@ def training() -> dict[str, float]:
     return {"seconds": seconds / len(history), "dev": 100 * best}
 
 
+def predicting() -> dict[str, float]:
+    """The seconds from this process's start to a first sentence, and then for 5,000 tokens."""
+    import torch
+
+    from clustercoref.experiments import load
+
+    torch.set_float32_matmul_precision("medium")  # as the command line does
+    (resolver := load("general")).predict("She loads the encoder, and he warms it up for her.")
+    cold = time.process_time()
+    text = " ".join([token for d in load_corpus("litbank") for token in d.tokens][:5000])
+    started = time.process_time()
+    resolver.predict(text)
+    return {"a sentence, cold": cold, "5,000 tokens, warm": time.process_time() - started}
+
+
 if __name__ == "__main__":
     works: dict[str, Any] = {
         "one": lambda: every_setting(one_game, 3),
@@ -91,5 +107,6 @@ if __name__ == "__main__":
         "many": lambda: every_setting(many_games, 450),
         "features": agent_features,
         "training": training,
+        "predicting": predicting,
     }
     print(json.dumps(works[sys.argv[1]]()))
