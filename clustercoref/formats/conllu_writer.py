@@ -59,9 +59,9 @@ def _lines(document: Document, number: int) -> list[str]:
 
 
 def _own_lines(document: Document) -> list[str]:
-    """Those that it was read from, unless more than its name and its clusters has changed since."""
+    """Those that it was read from, unless more than its name, language and clusters has changed."""
     for original in conllu.read(document.conllu, Path(document.id)):
-        if replace(document, id=original.id, clusters=(), parses=None) == original:
+        if replace(document, id=original.id, clusters=(), parses=None, language=None) == original:
             return document.conllu.split("\n")
     return []
 

@@ -68,6 +68,12 @@ def test_a_policy_is_shown_no_trace_of_the_gold(tmp_path):
         assert "Entity" not in hidden.conllu and "Bridge" not in hidden.conllu
 
 
+def test_a_language_does_not_cost_a_document_its_lines(tmp_path):
+    (tmp_path / "key.conllu").write_text(KEY)
+    document = read_documents(tmp_path / "key.conllu")[0]
+    assert rewritten(replace(document, language="fr"), tmp_path) == rewritten(document, tmp_path)
+
+
 def test_a_changed_document_is_not_written_from_its_old_lines(tmp_path):
     (tmp_path / "key.conllu").write_text(KEY)
     changed = replace(read_documents(tmp_path / "key.conllu")[1], tokens=["Al", "waved", "Al"])
