@@ -33,11 +33,11 @@ class Names:
         self._openers = {start for start, _ in document.sentences} | {
             i
             for i in range(1, len(tokens))
-            if not (tokens[i - 1][0].isalnum() or tokens[i - 1] == ",")
+            if not (tokens[i - 1][:1].isalnum() or tokens[i - 1] == ",")
             or "\n" in source.text[source.offsets[i - 1].end : source.offsets[i].start]
         }
         self._proper = {
-            t for i, t in enumerate(tokens) if t[0].isupper() and i not in self._openers
+            t for i, t in enumerate(tokens) if t[:1].isupper() and i not in self._openers
         }
         for cluster in filter(self._is_a_person, document.clusters):
             self._proper.update(tokens[a] for a, b in cluster if b - a == 1 and tokens[a].istitle())
@@ -50,7 +50,7 @@ class Names:
         counts = Counter(self._document.text(name.span) for name in names)
 
         def rank(name: Name) -> tuple[bool, bool, int]:
-            is_proper = self._tokens[name.span.end - 1][0].isupper()
+            is_proper = self._tokens[name.span.end - 1][:1].isupper()
             return not name.capital_in_doubt, is_proper, counts[self._document.text(name.span)]
 
         return max(names, key=rank, default=None)
@@ -89,7 +89,7 @@ class Names:
             is_clause = first == "that" and not english.AUXILIARIES.isdisjoint(phrase)
             if len(phrase) == 1 or is_clause or phrase[1].lower() in words.PRONOUNS:
                 return None
-        elif first in words.PRONOUNS or first in english.QUANTIFIERS or not first[0].isalpha():
+        elif first in words.PRONOUNS or first in english.QUANTIFIERS or not first[:1].isalpha():
             return None
         elif not self._is_proper(phrase, opens, is_person):
             in_doubt = opens and len(phrase) == 1 and self._is_a_subject(span)
@@ -99,7 +99,7 @@ class Names:
         return Name(
             span,
             plural=is_list or self._is_plural(Span(span.start, head + 1), first in _DETERMINERS),
-            ends_in_head=head == span.end - 1 or phrase[-1][0].isupper(),
+            ends_in_head=head == span.end - 1 or phrase[-1][:1].isupper(),
             lower_first=opens and first in _DETERMINERS,
             capital_in_doubt=in_doubt,
         )
@@ -109,13 +109,13 @@ class Names:
         first, *rest = phrase
         if not opens and not first.islower():
             return True
-        if first in self._proper or (is_person and (not rest or rest[-1][0].isupper())):
+        if first in self._proper or (is_person and (not rest or rest[-1][:1].isupper())):
             return True
         if not (opens and rest):
             return False
         if rest[0] in ("'s", "’s"):
             return first.lower() not in english.TIMES | words.IRREGULAR_PLURALS
-        return all(word[0].isupper() or word in _IN_PROPER_NAMES for word in rest)
+        return all(word[:1].isupper() or word in _IN_PROPER_NAMES for word in rest)
 
     def _is_a_subject(self, span: Span) -> bool:
         after = "".join(self._tokens[span.end : span.end + 1])

@@ -133,6 +133,13 @@ def test_my_dad_is_not_another_speakers():
     assert rewritten("AAAABB") == "My dad fell . He wept"
 
 
+@pytest.mark.parametrize(("name", "wanted"), [((1, 2), "Ann"), ((1, 3), "She"), ((0, 2), "She")])
+def test_an_empty_token_is_no_obstacle(name, wanted):
+    document = Document("d", ["", "Ann", "", "fell", ".", "She", "wept"])
+    text = rewrite(Tokenised.of(document.with_clusters([[name, Span(5, 6)]])))
+    assert text == f" Ann  fell . {wanted} wept"
+
+
 WORDS = "he Her her his They it Ann the The that dogs 's , . and who of \" is 7".split()
 
 
