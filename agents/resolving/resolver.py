@@ -113,19 +113,12 @@ def resolve_tokenised(
 
 def _probabilities(played: Rollouts) -> dict[Span, float]:
     """A merge places the first mention of the cluster that begins later."""
-    mentions = played.readings[0].board.mentions
-    merges = (move for move in played.moves if move.actions[0])
-    roots, found = list(range(len(mentions))), {}
-
-    def root_of(mention: int) -> int:
-        while roots[mention] != mention:
-            roots[mention] = mention = roots[roots[mention]]
-        return mention
-
-    for link, (_, [scores], [action], _) in zip(played.links_taken(0), merges, strict=True):
-        earlier, later = sorted(map(root_of, link), key=mentions.__getitem__)
-        roots[later] = earlier
-        found[mentions[later]] = float(1 / np.exp(scores - scores[action]).sum())
+    firsts, found = list(played.readings[0].board.mentions), {}  # by node; a merge adds the next
+    for offers, [scores], [action], _ in played.moves:
+        if action:
+            earlier, later = sorted(firsts[node] for node in offers._offered.nodes[0, action - 1])
+            firsts.append(earlier)
+            found[later] = float(1 / np.exp(scores - scores[action]).sum())
     return found
 
 
