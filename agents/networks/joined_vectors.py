@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from clustercoref.agents.networks.linked_vectors import LinkedVectors
+from clustercoref.agents.networks.linked_vectors import CEILINGS, LinkedVectors
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.networks.pooling import Pooling
 from clustercoref.agents.networks.reach import SHIFT
@@ -73,11 +73,10 @@ class _SideBySide(_Several, PairVectors):
         )
 
     def cluster_features(self, offers: Offers) -> Floats:
-        features = offers.cluster_features.copy()
-        for d in set(offers.documents.tolist()):
-            own = offers.documents == d
-            features[own] = self.parts[d].cluster_features(offers)[own]
-        return features
+        ceilings = np.full((len(self.parts), 1, len(CEILINGS)), np.inf, np.float32)
+        ceilings[[isinstance(part, LinkedVectors) for part in self.parts]] = CEILINGS
+        capped: Floats = np.minimum(offers.cluster_features, ceilings[offers.documents])
+        return capped
 
 
 def _by_document(documents: Ints, ask: Callable[[int, Ints], Tensor]) -> Tensor:

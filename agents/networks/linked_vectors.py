@@ -20,7 +20,7 @@ _LARGEST_TABLE = 25_000  # mentions, whose table takes 2.5 GB
 # In a book, sizes and gaps would outgrow all that a policy has met in shorter texts.
 _LARGEST = {"anaphor_log_size": np.log1p(64) / 2, "antecedent_log_size": np.log1p(64) / 2}
 _LARGEST["log_gap"] = np.log1p(256) / 3
-_CEILINGS = np.array([_LARGEST.get(name, np.inf) for name in CLUSTER_FEATURE_NAMES], np.float32)
+CEILINGS = np.array([_LARGEST.get(name, np.inf) for name in CLUSTER_FEATURE_NAMES], np.float32)
 
 
 class Candidates(NamedTuple):
@@ -62,7 +62,7 @@ class LinkedVectors(PairVectors):
         return self._in_columns(self._take(*found), offers)
 
     def cluster_features(self, offers: Offers) -> Floats:
-        return np.minimum(offers.cluster_features, _CEILINGS)
+        return np.minimum(offers.cluster_features, CEILINGS)
 
     def links(self) -> Links:
         anaphors, antecedents = self.ends

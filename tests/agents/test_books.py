@@ -142,6 +142,16 @@ def test_sizes_stop_growing_in_a_book():
     assert not np.allclose(*offers.cluster_features[[100, 250]], atol=0.02)
 
 
+def test_beside_a_book_a_short_texts_sizes_still_grow():
+    documents = [parse_brackets("[Ann]1 " * mentions) for mentions in (90, 110)]
+    with evaluating(policy := agent(100, pass_bias=-1e6)):
+        played = roll_out([read(policy, document) for document in documents])
+    features = played._encoded.cluster_features(offers := played.offers)
+    for d, reading in enumerate(played.readings):
+        own = offers.documents == d
+        assert np.array_equal(features[own], reading.encoded.cluster_features(offers[own]))
+
+
 @pytest.mark.parametrize("make", [LinearRanker, FeedForwardRanker, MentionPair, MentionRanker])
 def test_every_ranker_takes_a_book(book, make):
     long, policy = joined([book] * 15), make()
