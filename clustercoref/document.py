@@ -80,12 +80,8 @@ class Document:
                 raise self._error(f"{len(column)} {name} for {len(self.tokens)} tokens")
             store(name, tuple(column) if column is not None and any(column) else None)
 
-        columns = (
-            [self.id, self.genre or ""],
-            self.tokens,
-            *(getattr(self, n) for n in TOKEN_COLUMNS),
-        )
-        text = "".join(map("".join, filter(None, columns)))
+        columns = (getattr(self, name) or () for name in ("tokens", *TOKEN_COLUMNS))
+        text = "".join([self.id, self.genre or "", *map("".join, columns)])
         if half := _SURROGATE.search(text):
             raise self._error(f"{half[0]!a} is half of a surrogate pair, and not a character")
         self.check_spans(chain.from_iterable(self.clusters))

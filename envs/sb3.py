@@ -1,6 +1,5 @@
 """The batch of games as a vector environment of Stable-Baselines3, which must be installed."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from gymnasium.vector import AutoresetMode
@@ -63,12 +62,8 @@ class MergeVecEnv(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
     def _by_game(self, infos: dict[str, Any]) -> list[dict[str, Any]]:
-        ids: Sequence[str] = [self.games.documents[i].id for i in infos["document"].tolist()]
         keys = ("document", "score", "action_mask", "masked_action")
-        columns = (
-            ids,
-            infos["score"].tolist(),
-            infos["action_mask"],
-            infos["masked_action"].tolist(),
-        )
+        ids = [self.games.documents[i].id for i in infos["document"].tolist()]
+        scores, masked = infos["score"].tolist(), infos["masked_action"].tolist()
+        columns = ids, scores, infos["action_mask"], masked
         return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -2,7 +2,7 @@
 (Schulman et al. 2016)."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -119,8 +119,8 @@ class PPO(JointLearner):
         mentions = find_mentions(lesson.document, detector_of(policy))
         torch.manual_seed(seed := int(lesson.random.integers(2**32)))
         reading = read(policy, lesson.document, lambda _: mentions)
-        scoring: dict[str, Any] = {"reward": lesson.reward, "singletons": lesson.singletons}
-        played = roll_out([reading], self.games, sampler(lesson.random), **scoring)
+        choose, reward, singletons = sampler(lesson.random), lesson.reward, lesson.singletons
+        played = roll_out([reading], self.games, choose, reward=reward, singletons=singletons)
         if not played.moves:
             return None
         # Dropout that play draws step by step cannot be repeated by a batch, so one gives these.

@@ -25,11 +25,8 @@ class Trainer:
     """An optimiser with clipped gradients, and a moving average of the policy's weights."""
 
     def __init__(self, policy: Policy, learner: Learner, how: Optimising | None = None) -> None:
-        self._policy, self._weights, self._how = (
-            policy,
-            cast(nn.Module, policy),
-            how or Optimising(),
-        )
+        self._policy, self._weights = policy, cast(nn.Module, policy)
+        self._how = how or Optimising()
         self._trained = nn.ModuleDict({"policy": self._weights, "learner": learner})
         self.steps = 0  # of the optimiser
         self.steps_played = 0  # of games, since this trainer was made

@@ -7,14 +7,16 @@ from torch import Tensor, nn
 from clustercoref.document import Document
 
 _BUCKETS = 1021  # by hash, so that no list of genres is needed
+_WIDTH = 16
 
 
 class GenreVector(nn.Module):
     """It starts at zero, so a genre that training never met adds nothing."""
 
-    def __init__(self, size: int, width: int = 16) -> None:
+    def __init__(self, size: int) -> None:
         super().__init__()
-        self.genres, self.widen = nn.Embedding(_BUCKETS, width), nn.Linear(width, size, bias=False)
+        self.genres = nn.Embedding(_BUCKETS, _WIDTH)
+        self.widen = nn.Linear(_WIDTH, size, bias=False)
         nn.init.zeros_(self.genres.weight)
 
     def forward(self, document: Document) -> Tensor:

@@ -47,10 +47,8 @@ def record(
         if action not in range(len(scores)):
             raise InputError(f"step {number} has actions 0 to {len(scores) - 1}, not {action}")
         links = tuple((int(i), int(j)) for i, j, _ in state.links)
-        rewards, parts = (
-            tuple(episode.action_rewards()),
-            _shares(reading, state) if shares else None,
-        )
+        rewards = tuple(episode.action_rewards())
+        parts = _shares(reading, state) if shares else None
         scores_before.append(episode.score)
         steps.append(
             Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced, parts)

@@ -48,12 +48,9 @@ class FeedForwardRanker(Ranker):
         pass_bias: float = 0.0,
     ) -> None:
         super().__init__(max_candidates, pass_bias)
-        for name, width in {
-            "word_size": word_size,
-            "size": size,
-            "hidden_size": hidden_size,
-        }.items():
-            check_range(name, width, 2)
+        check_range("word_size", word_size, 2)
+        check_range("size", size, 2)
+        check_range("hidden_size", hidden_size, 2)
         check_range("dropout", dropout, 0, 1)
         self.encoder, self.dropout = encoder or HashedEncoder(), nn.Dropout(dropout)
         self.word = nn.Linear(self.encoder.size, word_size)

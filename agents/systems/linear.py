@@ -73,12 +73,8 @@ class LinearRanker(Ranker):
             by_type = self._tensor(flags).float() @ self.of_pair
             pairs = self._sum(by_type, 1 + types[i], 1 + _TYPES + types[j])
             pairs = pairs + self._sum(as_antecedent[self._tensor(j)], 1 + types[i])
-            pairs = (
-                pairs
-                + self._lexical((head[i] * _PRIME + head[j])[:, None])
-                + by_context[self._tensor(j)]
-            )
-            return pairs[:, None]
+            pairs = pairs + self._lexical((head[i] * _PRIME + head[j])[:, None])
+            return (pairs + by_context[self._tensor(j)])[:, None]
 
         alone = (alone + self._lexical(around))[:, None]
         return Layout.of(document, mentions).vectors(layers, alone, _in_large_blocks)

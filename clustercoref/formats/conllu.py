@@ -188,11 +188,8 @@ def unread(text: str, copied: bool) -> Counter[str]:
             rest["multiword tokens"] += "-" in row.id
             rest["empty nodes"] += "." in row.id
             rest["lemmas"] += row.lemma != "_"
-            rest["universal tags"] += row.tag != "_" and row.universal_tag not in (
-                "_",
-                NO_TAG,
-                row.tag,
-            )
+            has_own_universal_tag = row.universal_tag not in ("_", NO_TAG, row.tag)
+            rest["universal tags"] += row.tag != "_" and has_own_universal_tag
             rest["morphological features"] += row.features != "_"
             rest["enhanced dependencies"] += row.enhanced != "_"
             rest["MISC attributes"] += len(attributes.keys() - COREFERENCE - {"Speaker"})

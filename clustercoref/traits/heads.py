@@ -10,9 +10,8 @@ from clustercoref.traits import words
 from clustercoref.traits.chinese import is_chinese
 from clustercoref.traits.languages import Lexicon, lexicon_of
 
-_NOUN_TAG = re.compile(
-    r"NN|NR|NT|PN|PRP|N\[|N$|VNW|SPEC|NOUN|PROPN|PRON"
-)  # English, Chinese, Dutch
+# The tags of English, Chinese and Dutch treebanks, and the universal ones.
+_NOUN_TAG = re.compile(r"NN|NR|NT|PN|PRP|N\[|N$|VNW|SPEC|NOUN|PROPN|PRON")
 _NOUN_PHRASE = re.compile(r"NP|NML|NX|WHNP|MWU")
 
 

@@ -53,10 +53,8 @@ class Offers:
             p._offered.widened(width - p.width) if p.width < width else p._offered for p in parts
         )
         offered = Offered(*map(np.concatenate, zip(*padded, strict=True)))
-        game, step = (
-            np.concatenate([p._game for p in parts]),
-            np.concatenate([p._step for p in parts]),
-        )
+        game = np.concatenate([p._game for p in parts])
+        step = np.concatenate([p._step for p in parts])
         return cls(parts[0]._games, parts[0]._boards, game, step, offered)
 
     @property

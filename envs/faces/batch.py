@@ -22,8 +22,8 @@ from clustercoref.envs.faces.dealing import Deal, Dealer, Linker, spaces_for
 from clustercoref.envs.faces.rendering import check_render_mode, render_text
 from clustercoref.errors import InputError, check_range
 from clustercoref.metrics import Metric
+from clustercoref.traits.features import Flags
 
-Flags = NDArray[np.bool_]
 Result = TypeVar("Result")
 
 
@@ -39,6 +39,12 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         threads: How many threads share them.
         autoreset_mode: When a game that is over begins anew, in Gymnasium's terms.
     """
+
+    metadata = {  # noqa: RUF012
+        "render_modes": ["ansi"],
+        "render_fps": 1,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
 
     def __init__(
         self,
@@ -78,12 +84,6 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self.single_observation_space, self.single_action_space = spaces_for(rows)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-
-    metadata = {  # noqa: RUF012
-        "render_modes": ["ansi"],
-        "render_fps": 1,
-        "autoreset_mode": AutoresetMode.NEXT_STEP,
-    }
 
     def reset(
         self,
