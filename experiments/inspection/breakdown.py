@@ -4,8 +4,8 @@ A mention is linked if its cluster has an earlier mention, and rightly linked if
 of its gold entity. So over all mentions, precision and recall are those of MUC.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
@@ -46,7 +46,6 @@ _REACHES = {
     300: "300 to 2,999",
     3000: "3,000 or more",
 }
-_Earlier = dict[Span, tuple[Span, ...]]
 
 
 def breakdown(
@@ -132,37 +131,60 @@ class _OracleInPlaceOf(Oracle):
         return super().scores(encoded[0], offers)
 
 
-def _earlier(clusters: Clusters) -> _Earlier:
-    """For each mention but a cluster's first, the mentions before it in its cluster."""
-    ordered = map(in_text_order, clusters)
-    return {spans[k]: spans[:k] for spans in ordered for k in range(1, len(spans))}
+def _previous(clusters: Iterable[Iterable[Span]]) -> dict[Span, Span]:
+    """For each linked mention, the one before it in its cluster."""
+    return {span: before for spans in clusters for before, span in pairwise(in_text_order(spans))}
 
 
-def _right(gold: _Earlier, made: _Earlier) -> set[Span]:
-    return {span for span in gold if not set(gold[span]).isdisjoint(made.get(span, ()))}
+def _linked_among(clusters: Clusters, kept: set[Span]) -> Collection[Span]:
+    return _previous(map(kept.intersection, clusters))
+
+
+def _rightly_linked(gold: Clusters, found: Clusters) -> Collection[Span]:
+    entity_of = {span: entity for entity, spans in enumerate(gold) for span in spans}
+    shared = defaultdict(list)
+    for number, spans in enumerate(found):
+        for span in spans:
+            if span in entity_of:
+                shared[number, entity_of[span]].append(span)
+    return _previous(shared.values())
 
 
 def _offer_counts(document: Document, by_oracle: Document) -> Iterator[tuple[str, bool]]:
     """The oracle links an anaphor rightly whenever a right cluster is on offer."""
-    right = _right(_earlier(document.clusters), _earlier(by_oracle.clusters))
+    right = _rightly_linked(document.clusters, by_oracle.clusters)
     place = {span: i for i, span in enumerate(document.mentions)}
-    for cluster in map(in_text_order, document.clusters):
-        for before, span in pairwise(cluster):
-            least = max(k for k in _REACHES if k <= place[span] - place[before])
-            yield from (("all", span in right), (_REACHES[least], span in right))
+    for span, before in _previous(document.clusters).items():
+        least = max(k for k in _REACHES if k <= place[span] - place[before])
+        yield from (("all", span in right), (_REACHES[least], span in right))
 
 
 def _link_counts(document: Document, found: Clusters) -> Iterator[tuple[str, str]]:
-    gold, made = _earlier(document.clusters), _earlier(found)
-    right = _right(gold, made)
+    right = _rightly_linked(document.clusters, found)
     spans = in_text_order({span for cluster in document.clusters + found for span in cluster})
     traits, index = MentionTraits(document, spans), {span: i for i, span in enumerate(spans)}
-    for side, links in (("gold", gold), ("made", made)):
-        for span, earlier in links.items():
-            for group in _groups(traits, index[span], [index[other] for other in earlier]):
+    for side, clusters in (("gold", document.clusters), ("made", found)):
+        for cluster in clusters:
+            for anaphor, group in _groups(traits, sorted(index[span] for span in cluster)):
                 yield group, side
-                if span in right:
+                if spans[anaphor] in right:
                     yield group, f"right {side}"
+
+
+def _groups(t: MentionTraits, cluster: list[int]) -> Iterator[tuple[int, str]]:
+    """Each mention but the first, with each group that its link counts in."""
+    texts, heads, kinds = set(), set(), set()  # of the mentions before it
+    for before, anaphor in pairwise(cluster):
+        texts.add(t.text_id[before])
+        heads.add(t.head_id[before])
+        kinds.add(t.kind[before])
+        match = [t.text_id[anaphor] in texts, t.head_id[anaphor] in heads, True].index(True)
+        distance = max(k for k in _DISTANCES if k <= t.sentence[anaphor] - t.sentence[before])
+        kind = KINDS[t.kind[anaphor]]
+        for group in ("all", kind, f"{kind}, {_MATCHES[match]}", _DISTANCES[distance]):
+            yield anaphor, group
+        if t.kind[anaphor] != PRONOUN and kinds == {PRONOUN}:
+            yield anaphor, "cataphora"
 
 
 def _third_person_answers(document: Document, played: Playthrough) -> list[bool]:
@@ -171,42 +193,31 @@ def _third_person_answers(document: Document, played: Playthrough) -> list[bool]
     The answer is the link by which it was first merged, or else its cluster's nearest earlier one.
     """
     spans = played.episode.state.mentions
-    answers = {span: earlier[-1] for span, earlier in _earlier(played.episode.clusters).items()}
+    answers = _previous(played.episode.clusters)
     taken = (step.state.links[step.action - 1] for step in reversed(played.steps) if step.action)
     answers |= {spans[anaphor]: spans[antecedent] for anaphor, antecedent, _ in taken}
     return [
         answers.get(span) in cluster
-        for cluster in map(in_text_order, document.clusters)
-        for span in cluster[1:]
+        for cluster in map(set, document.clusters)
+        for span in in_text_order(cluster)[1:]
         if (pronoun := lexicon_of(document).pronouns.get(fold(document.text(span))))
         and pronoun.person == 3
     ]
 
 
-def _groups(t: MentionTraits, anaphor: int, earlier: list[int]) -> Iterator[str]:
-    kind = KINDS[t.kind[anaphor]]
-    matches = [ids[anaphor] in ids[earlier] for ids in (t.text_id, t.head_id)]
-    distance = t.sentence[anaphor] - t.sentence[earlier[-1]]
-    yield from ("all", kind, f"{kind}, {_MATCHES[[*matches, True].index(True)]}")
-    yield _DISTANCES[max(least for least in _DISTANCES if least <= distance)]
-    if t.kind[anaphor] != PRONOUN and (t.kind[earlier] == PRONOUN).all():
-        yield "cataphora"
-
-
 def _cause_counts(document: Document, played: Playthrough) -> Iterator[tuple[str, str]]:
-    gold, made = _earlier(document.clusters), _earlier(played.episode.clusters)
-    right, real = _right(gold, made), set(document.mentions)
+    gold, found = document.clusters, played.episode.clusters
+    right = _rightly_linked(gold, found)
     index = {span: i for i, span in enumerate(played.episode.state.mentions)}
+    detected, real = _linked_among(gold, set(index)), _linked_among(found, set(document.mentions))
     last_offers = _last_right_offers(document, played)
     missed = {
-        span: last_offers.get(index[span], "not_offered")
-        if span in index and any(other in index for other in gold[span])
-        else "detection"
-        for span in gold.keys() - right
+        span: last_offers.get(index[span], "not_offered") if span in detected else "detection"
+        for span in _previous(gold).keys() - right
     }
     yield from ((cause, "missed") for cause in missed.values())
-    for span in made.keys() - right:
-        if span not in real or real.isdisjoint(made[span]):
+    for span in _previous(found).keys() - right:
+        if span not in real:
             yield "detection", "wrong"
         elif missed.get(span) in ("detection", "not_offered"):
             yield missed[span], "wrong"
