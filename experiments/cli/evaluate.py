@@ -18,7 +18,8 @@ from clustercoref.experiments.cli.subject import (
 )
 from clustercoref.experiments.evaluation.challenges import PROTOCOLS
 from clustercoref.experiments.evaluation.scoring import evaluate
-from clustercoref.experiments.inspection.breakdown import breakdown, print_breakdown
+from clustercoref.experiments.inspection.breakdown import breakdown
+from clustercoref.experiments.inspection.breakdown_tables import print_breakdown
 from clustercoref.formats import write_documents
 from clustercoref.terminal import printable
 

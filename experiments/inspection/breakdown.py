@@ -18,7 +18,6 @@ from clustercoref.agents.systems.baselines import entities_of
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
 from clustercoref.envs.core.boards import AnyLinks
-from clustercoref.experiments.console import print_table
 from clustercoref.experiments.evaluation.scoring import evaluate
 from clustercoref.terminal import progress
 from clustercoref.traits.languages import lexicon_of
@@ -33,12 +32,7 @@ _GROUPS = (
     *_DISTANCES.values(),
     "cataphora",
 )
-_CAUSES = {
-    "detection": "mention not detected, or spurious",
-    "not_offered": "right candidate not offered",
-    "passed": "the policy passed",
-    "chose_wrongly": "the policy chose wrongly",
-}
+_CAUSES = ("detection", "not_offered", "passed", "chose_wrongly")
 _REACHES = {
     1: "1 to 9",
     10: "10 to 49",
@@ -87,28 +81,6 @@ def breakdown(
         "on_offer": {reach: recall(reach) for reach in ("all", *_REACHES.values())},
         "oracle": ceiling.scores.as_dict(),
     }
-
-
-def print_breakdown(result: dict[str, Any]) -> None:
-    def percent(value: float | None) -> str:
-        return "" if value is None else f"{100 * value:.1f}"
-
-    rows = [
-        [group, str(n["gold"]), percent(n["recall"]), str(n["made"]), percent(n["precision"])]
-        for group, n in result["links"].items()
-    ]
-    print()
-    print_table(["anaphor", "gold links", "recall", "links made", "precision"], rows)
-    print()
-    causes = [[_CAUSES[cause], *map(str, n.values())] for cause, n in result["causes"].items()]
-    print_table(["cause", "missed links", "wrong links"], causes)
-    print()
-    reaches = [[r, str(n["anaphors"]), percent(n["recall"])] for r, n in result["on_offer"].items()]
-    print_table(["mentions back", "anaphors", "right cluster on offer"], reaches)
-    count, accuracy = result["third_person"].values()
-    print(f"\naccuracy on {count} third-person pronouns: {percent(accuracy) or 'undefined'}")
-    conll = 100 * result["oracle"]["conll"]
-    print(f"oracle on the same mentions and candidates: CoNLL F1 {conll:.2f}")
 
 
 class _OracleInPlaceOf(Oracle):
