@@ -257,6 +257,20 @@ def test_the_gold_view_blames_the_mention_that_came_in_wrongly(show):
     assert mentions(page, "[data-fault=missed]") == [6]
 
 
+def test_the_gold_view_finds_no_fault_in_nested_mentions_that_start_together(show):
+    document = parse_brackets("[[Al]1 , the baker]1 said [he]1 left")
+    page = show(record(Oracle(), document), at="step=2&gold=true")
+    assert mentions(page, "[data-fault='']") == [0, 1, 2]
+
+
+def test_a_cluster_goes_by_its_name_in_any_language(show):
+    document = replace(
+        parse_brackets("[Manon]1 dit que [elle]1 part et [elle]1 rit"), language="fr"
+    )
+    page = show(record(Oracle(), document), at="view=entities")
+    assert texts(page, "#view bdi") == ["Manon", "elle"]
+
+
 @pytest.mark.parametrize(
     ("text", "detector", "said"),
     [

@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from clustercoref.document import Document
+from clustercoref.document import Document, in_text_order
 from clustercoref.envs import Decision, Shares, Trajectory
 from clustercoref.experiments.inspection import figures
 from clustercoref.experiments.inspection.steps import costliest
 from clustercoref.terminal import printable
-from clustercoref.traits.words import PRONOUNS, fold
+from clustercoref.traits.languages import lexicon_of
+from clustercoref.traits.words import fold
 
 _PASSAGE = 120  # tokens; the page draws only the passages that are in sight
 
@@ -47,11 +48,12 @@ def _direction(tokens: Sequence[str]) -> str:
 
 def _episode(trajectory: Trajectory) -> dict[str, Any]:
     document = trajectory.document
-    gold = {span: (n, c[0] == span) for n, c in enumerate(document.clusters, 1) for span in c}
+    clusters = map(in_text_order, document.clusters)
+    gold = {span: (n, c[0] == span) for n, c in enumerate(clusters, 1) for span in c}
     mentions = []
     for span in trajectory.mentions:
         entity, first = gold.get(span, (None, True))
-        pronoun = fold(document.text(span)) in PRONOUNS
+        pronoun = fold(document.text(span)) in lexicon_of(document).pronouns
         mentions.append({**span._asdict(), "entity": entity, "first": first, "pronoun": pronoun})
     return {
         "firstScore": figures.points(trajectory.first_score),
