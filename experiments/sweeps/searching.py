@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from clustercoref.errors import InputError
+from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.sweeps.advisor import Advisor
 from clustercoref.experiments.sweeps.jobs import Job, Launcher
 from clustercoref.experiments.sweeps.ledger import Ledger
@@ -117,7 +118,8 @@ class Searcher:
             history = self.jobs[number].run.history
         except InputError:  # its own job will say so
             return []
-        scores = (epoch["dev"]["conll"] for epoch in history if epoch["stage"] == "train")
+        learned = (epoch for epoch in history if epoch["stage"] == "train")
+        scores = (best_epoch([epoch])["dev"]["conll"] for epoch in learned)
         return list(accumulate(scores, max))[: self._ledger.trials[number]["pruned_after"]]
 
     def _trial(self, number: int) -> SweptRun:

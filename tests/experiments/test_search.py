@@ -105,6 +105,14 @@ def test_lagging_trials_are_pruned_and_the_best_runs_at_every_seed(pretend):
     assert rates == {best.settings["learning_rate"]}
 
 
+def test_a_trials_score_is_that_of_its_best_weights_even_from_within_an_epoch(pretend):
+    Path("s.yaml").write_text(RATES.replace("trials: 7", "trials: 1"))
+    run = Run(sweep("s.yaml").trials[0].folder)
+    *before, last = run.history
+    run.history = [*before, last | {"checks": [{"dev": last["dev"] | {"conll": 0.97}}]}]
+    assert sweep("s.yaml", dry_run=True).trials[0].score == 0.97
+
+
 def test_a_search_that_is_interrupted_or_extended_ends_as_a_whole_one_does(pretend):
     whole = sweep("s.yaml", "whole", jobs=1)
     Path("s.yaml").write_text(RATES.replace("trials: 7", "trials: 5"))
