@@ -66,7 +66,8 @@ def with_base(settings: list[Setting], path: Path, within: tuple[Path, ...] = ()
         if key == "base":
             if base is None:
                 raise InputError(f"{place}: base needs a value")
-            config = path.parent / str(base) if Path(str(base)).suffix else str(base)
+            file = Path(str(base))
+            config = path.parent / file.expanduser() if file.suffix else str(base)
             with located(place):
                 start = read_settings(config, (*within, path.resolve()))
             return start + [setting for setting in settings if setting.key != "base"]

@@ -265,6 +265,13 @@ def test_curves_go_on_dotted_after_a_run_has_stopped(cli, monkeypatch):
     assert longer.get_linestyle() == ":" and "MUC" in muc.get_ylabel()
 
 
+def test_curves_can_go_to_the_home_folder(cli, monkeypatch, tmp_path):
+    rule_run(cli, "a")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    compare("runs", curves="~/curves.svg")
+    assert Path("curves.svg").exists()
+
+
 def test_weights_of_training_corpora_set_systems_apart(cli, halves):
     for seed in (0, 1):
         mix = ["--data.train", "[sample, test.jsonl]", "--data.weights", f"[1, {seed + 1}]"]

@@ -32,6 +32,13 @@ def test_paths_start_at_the_folder_of_the_file_that_gives_them(cli):
     assert load_config("study/c.yaml", {"data.dev": "d"}).data.dev == str(Path("d").resolve())
 
 
+def test_a_base_can_be_in_the_home_folder(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("shared.yaml").write_text("seed: 7")
+    Path("mine.yaml").write_text("base: ~/shared.yaml")
+    assert load_config("mine.yaml").seed == 7
+
+
 def test_a_path_from_the_current_folder_works_unless_it_is_ambiguous(cli):
     write("study/c.yaml", "data.train: a.conll")
     here = write("a.conll")

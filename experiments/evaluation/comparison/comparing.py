@@ -75,7 +75,7 @@ def compare(
         for row in _rows(systems, by_system, corpus, metric, mentions)
     ]
     if curves:
-        plot_curves(systems, metrics, Path(curves))
+        plot_curves(systems, metrics, Path(curves).expanduser())
     few = any(len(seeds) < 2 for by_system in results for r in by_system for seeds in r.values())
     return Comparison(rows, one_seed=few)
 
