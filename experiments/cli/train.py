@@ -13,13 +13,8 @@ from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.config.classes import import_class
 from clustercoref.experiments.config.parsing import make_parser, resolve_config
-from clustercoref.experiments.config.settings import (
-    flag_settings,
-    is_of_a_run,
-    presets,
-    read_settings,
-)
-from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.config.settings import flag_settings, presets, read_settings
+from clustercoref.experiments.runs.folder import Run, check_run_configs
 from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.runs.resuming import MAY_CHANGE
 from clustercoref.experiments.runs.training import train
@@ -34,13 +29,7 @@ def run(argv: Sequence[str]) -> None:
     add("--config", help=f"a YAML file or a preset: {', '.join(presets())} (default: sample)")
     add("--out", type=Path, metavar="DIR", help="the run folder (default: a new one in runs/)")
     add("--resume", action="store_true", help="go on from the run's last finished epoch")
-    add(
-        "--allow",
-        action="append",
-        default=[],
-        metavar="CLASS",
-        help="as for evaluate",
-    )
+    add("--allow", action="append", default=[], metavar="CLASS", help="as for evaluate")
     args, flags = parser.parse_known_args(argv)
     if args.help:
         parser.print_help()
@@ -59,9 +48,7 @@ def run(argv: Sequence[str]) -> None:
     name = args.config or "sample"
     folder = Run(args.out or _default_folder(Path(name).stem, args.resume))
     settings = read_settings(name)
-    for file in {setting.file for setting in settings}:
-        if file and is_of_a_run(file):
-            Run(file.parent).check_as_config(args.allow)
+    check_run_configs(settings, args.allow)
     config, keys = resolve_config([*settings, *given], args.allow), {key for key, _, _ in given}
     if args.resume and folder.exists() and not args.config and keys <= MAY_CHANGE:
         # The stored config is never parsed, as that would import any class that it names.

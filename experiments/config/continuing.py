@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from clustercoref.experiments.config.classes import FROM_PYTHON
-from clustercoref.experiments.config.settings import Setting, flatten, is_of_a_preset
+from clustercoref.experiments.config.settings import Setting, is_of_a_preset, mapping_settings
 from clustercoref.experiments.runs.folder import run_of
 
 _OF_THE_MODEL = ("policy", "detector", "pretrain_epochs")
@@ -19,6 +19,6 @@ def continued(settings: Sequence[Setting], allow: Collection[str]) -> list[Setti
         model = {}
     else:
         source.check_as_config(allow)
-    inherited = [Setting(*item) for item in flatten(model | {"pretrain_epochs": 0}).items()]
+    inherited = mapping_settings(model | {"pretrain_epochs": 0})
     own = (s for s in settings if not (is_of_a_preset(s) and s.key.split(".")[0] in _OF_THE_MODEL))
     return [*inherited, *own]

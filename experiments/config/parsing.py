@@ -24,7 +24,12 @@ from clustercoref.experiments.config.classes import (
 from clustercoref.experiments.config.continuing import continued
 from clustercoref.experiments.config.paths import absolute, anchored
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.config.settings import Setting, flatten, read_settings
+from clustercoref.experiments.config.settings import (
+    Setting,
+    flatten,
+    mapping_settings,
+    read_settings,
+)
 from clustercoref.experiments.runs.folder import BUNDLED
 from clustercoref.files import PathLike
 from clustercoref.metrics import Metric
@@ -43,8 +48,7 @@ def load_config(
 
     `allow` names the outside classes that someone else's run may import as `start_from`.
     """
-    changes = [Setting(key, value) for key, value in flatten(overrides or {}).items()]
-    return resolve_config([*read_settings(config), *changes], allow)
+    return resolve_config([*read_settings(config), *mapping_settings(overrides or {})], allow)
 
 
 def resolve_config(settings: Sequence[Setting], allow: Collection[str] = ()) -> Config:

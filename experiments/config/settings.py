@@ -183,6 +183,10 @@ def flag_settings(arguments: Sequence[str]) -> list[Setting]:
     return settings
 
 
+def mapping_settings(values: Mapping[str, Any]) -> list[Setting]:
+    return [Setting(key, value) for key, value in flatten(values).items()]
+
+
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested values under the dotted keys that flags use."""
     flat: dict[str, Any] = {}

@@ -19,11 +19,12 @@ from clustercoref.experiments.config.classes import (
 )
 from clustercoref.experiments.config.faults import in_own_code
 from clustercoref.experiments.config.schema import Config, Spec
-from clustercoref.experiments.config.settings import plain_value, read_yaml
+from clustercoref.experiments.config.settings import Setting, is_of_a_run, plain_value, read_yaml
 from clustercoref.experiments.runs import shapes
 from clustercoref.files import PathLike, cache_folder, read_json, read_text, write_json, write_text
 
 FORMAT_VERSION = 1
+_LOCK = ".lock"
 BUILT_IN = {
     "random": "RandomPolicy",
     "string-match": "StringMatch",
@@ -38,7 +39,7 @@ class Run:
         self.folder = Path(folder).expanduser()
         self.checkpoint = self.folder / "checkpoint.safetensors"
         self.logs = self.folder / "logs"
-        self._lock_file = self.folder / ".lock"
+        self._lock_file = self.folder / _LOCK
         self._record_file = self.folder / "run.json"
         self._config_file = self.folder / "config.yaml"
         self.history_file = self.folder / "history.json"
@@ -70,12 +71,7 @@ class Run:
     @contextmanager
     def claimed(self, resume: bool) -> Iterator[None]:
         """Keep other processes from training here."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self._lock_file).acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"another process is training in {self.folder}") from None
-        with lock:
+        with locked(self.folder, "training"):
             self.check_free(resume)
             for leftover in self.folder.glob(".*.partial.*"):
                 leftover.unlink()
@@ -84,7 +80,7 @@ class Run:
     def begin(self, config: Config, record: dict[str, Any]) -> None:
         """`run.json` goes last: a folder that has it has its config too."""
         write_text(self._config_file, config.as_yaml())
-        self.trust()
+        self._trust()
         write_json(self._record_file, {"format_version": FORMAT_VERSION, **record})
         if not self.history_file.exists():  # so that weights without one show that it was lost
             self.history = []
@@ -157,7 +153,7 @@ class Run:
                 f"add {flags}"
             )
 
-    def trust(self) -> None:
+    def _trust(self) -> None:
         if any(outside_classes(plain_value(read_yaml(self._config_file)))):
             write_text(self._trust_marker(), f"{self.folder.resolve()}\n")
 
@@ -165,6 +161,24 @@ class Run:
         """In the user's own cache, where a downloaded run cannot have put it."""
         identity = f"{self.folder.resolve()}\n{read_text(self._config_file)}"
         return cache_folder() / "trusted" / hashlib.sha256(identity.encode()).hexdigest()
+
+
+@contextmanager
+def locked(folder: Path, doing: str) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another process is {doing} in {folder}") from None
+    with lock:
+        yield
+
+
+def check_run_configs(settings: Iterable[Setting], allow: Collection[str]) -> None:
+    """Where settings come from a run's config, it may import only what is allowed."""
+    for file in {setting.file for setting in settings}:
+        if file and is_of_a_run(file):
+            Run(file.parent).check_as_config(allow)
 
 
 def _check_shape(value: Any, shape: Any, file: Path) -> None:

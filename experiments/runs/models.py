@@ -17,7 +17,7 @@ from clustercoref.agents.playing.model import (
 from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Spec
-from clustercoref.experiments.config.settings import Setting, flatten
+from clustercoref.experiments.config.settings import mapping_settings
 from clustercoref.experiments.runs.folder import BUILT_IN, BUNDLED, run_of
 from clustercoref.files import PathLike
 from clustercoref.formats.text import MAX_TOKENS
@@ -134,8 +134,7 @@ def _spec(model: str, arguments: Mapping[str, Any]) -> Spec:
         return {"class_path": path}
     from clustercoref.experiments.config.parsing import resolve_config  # imports torch
 
-    settings = flatten({"policy": {"class_path": path, **arguments}})
-    return resolve_config([Setting(key, value) for key, value in settings.items()]).policy
+    return resolve_config(mapping_settings({"policy": {"class_path": path, **arguments}})).policy
 
 
 def _load_weights(policy: "nn.Module", path: Path | None, device: str) -> None:

@@ -10,8 +10,8 @@ from pathlib import Path
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.parsing import resolve_config
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.config.settings import Setting, flatten, is_of_a_run, with_base
-from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.config.settings import Setting, flatten, with_base
+from clustercoref.experiments.runs.folder import check_run_configs
 
 REPEATS = ("seed", "data.fold")  # the keys that give more runs of the same system
 _NULLS = ("none", "null", "~", "")
@@ -61,9 +61,7 @@ class Recipe:
     def _settings(self) -> list[Setting]:
         in_file = self._layers[: len(self._layers) - len(self.flags)]
         settings = with_base(in_file, self.path)
-        for file in {setting.file for setting in settings}:
-            if file and is_of_a_run(file):
-                Run(file.parent).check_as_config(self.allow)
+        check_run_configs(settings, self.allow)
         return [*settings, *self.flags]
 
     @cached_property

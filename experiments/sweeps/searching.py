@@ -1,14 +1,11 @@
 """One search: each trial is a run, watched through its history and stopped if it lags."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from clustercoref.errors import InputError
+from clustercoref.experiments.runs.folder import locked
 from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.sweeps.advisor import Advisor
 from clustercoref.experiments.sweeps.jobs import Job, Launcher
@@ -31,7 +28,7 @@ class Searcher:
         return [self._trial(number) for number in range(self.search.trials)]
 
     def run(self, launcher: Launcher, at_once: int) -> None:
-        with self._claimed():
+        with locked(self._folder, "searching"):
             self._load()  # another process may have drawn more
             seed = self.search.example().config.seed
             advisor = Advisor(self.search.space, self.search.prune_after, seed)
@@ -131,13 +128,3 @@ class Searcher:
         state = "pruned" if entry["pruned_after"] else state
         score = max(self._scores(number), default=None) if state in ("done", "pruned") else None
         return SweptRun(name, self._out / name, state, entry["settings"], score, cause)
-
-    @contextmanager
-    def _claimed(self) -> Iterator[None]:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self._folder / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"another process is searching in {self._folder}") from None
-        with lock:
-            yield

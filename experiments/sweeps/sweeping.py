@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustercoref.errors import InputError, warn
-from clustercoref.experiments.config.settings import Setting, flatten
+from clustercoref.experiments.config.settings import mapping_settings
 from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.sweeps.jobs import Job, Launcher, check_unchanged
 from clustercoref.experiments.sweeps.local import Local
@@ -43,8 +43,7 @@ def sweep(
         raise InputError("--jobs must be at least 1")
     path = Path(file).expanduser()
     folder = Path(out or Path("runs", path.stem)).expanduser().resolve()
-    flags = [Setting(key, value) for key, value in flatten(overrides or {}).items()]
-    planned = plan(path, flags, allow)
+    planned = plan(path, mapping_settings(overrides or {}), allow)
     at_once = jobs or (_fitting(planned) if slurm is None else MOST_AT_ONCE)
     launcher: Launcher = Local(at_once) if slurm is None else Slurm(slurm, jobs)
 
