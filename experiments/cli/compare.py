@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 
 from clustercoref.experiments.cli.parser import CommandParser
@@ -37,6 +36,5 @@ def run(argv: Sequence[str]) -> None:
     format = options.pop("format")
     metrics = [name.strip() for name in ",".join(options.pop("metric") or ["conll"]).split(",")]
 
-    import_module("torch")  # the runs load it only later, and must be played as `evaluate` does
     use_fast_matrices()
     print(compare(**options, metrics=metrics).text(format))

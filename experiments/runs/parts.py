@@ -23,7 +23,7 @@ from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.batches import cuts_for
 from clustercoref.experiments.runs.folder import Run
-from clustercoref.experiments.runs.starting import start_from
+from clustercoref.experiments.runs.starting import warm_start
 from clustercoref.experiments.runs.tensors import use_device
 from clustercoref.formats.text import check_lengths
 from clustercoref.metrics import Metric
@@ -64,7 +64,7 @@ def assemble(
         attach_detector(policy, build(config.detector))
     if has_weights(policy):
         if source:
-            start_from(source, policy, whole=bool(config.start_from))
+            warm_start(source, policy, whole=bool(config.start_from))
         trained = torch.nn.ModuleDict({"policy": policy, "learner": learner}).to(device)
         parts.optimising.check(trained)
     playable = (document for document in splits["train"] if len(document.mentions) > 2)

@@ -23,7 +23,7 @@ def source_of(config: Config) -> Run | None:
     return Run(config.init) if config.init else None
 
 
-def start_from(source: Run, policy: nn.Module, whole: bool) -> None:
+def warm_start(source: Run, policy: nn.Module, whole: bool) -> None:
     if whole:
         load_weights(policy, source.weights("best"))
         return
