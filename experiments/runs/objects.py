@@ -66,4 +66,4 @@ def _in_memory(data: Mapping[str, Sequence[Document]], own: DataConfig) -> DataC
     if not {"train", "dev"} <= data.keys():
         raise InputError('data needs documents under both "train" and "dev"')
     test = IN_MEMORY if "test" in data else None
-    return DataConfig(None, 0, IN_MEMORY, IN_MEMORY, test, own.singletons)
+    return DataConfig(None, 0, IN_MEMORY, IN_MEMORY, test, own.singletons, language=own.language)

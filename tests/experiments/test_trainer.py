@@ -178,6 +178,12 @@ def test_objects_in_and_a_run_out(tmp_path, data):
     assert len(train(config, run.folder, policy=small(), **again).history) == 5
 
 
+def test_a_run_on_documents_from_python_remembers_its_language(tmp_path, data):
+    config = load_config("sample", {"policy": "StringMatch", "data.language": "fr"})
+    run = train(config, tmp_path / "run", data=data)
+    assert run.policy._language == load_policy(run.folder)._language == "fr"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
