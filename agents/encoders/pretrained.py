@@ -45,6 +45,8 @@ class PretrainedEncoder(Encoder):
         mixed_precision: Whether the model computes in bfloat16 where that is safe.
     """
 
+    _weights_digest = ""  # of the model's weights, where they are not just those of its files
+
     def __init__(
         self,
         name: str = "FacebookAI/roberta-base",
@@ -116,7 +118,7 @@ class PretrainedEncoder(Encoder):
             return self._unstored(document)
         how = self._how
         breaks, rounded = how.line_breaks and line_breaks(document), how.mixed_precision
-        options = filter(None, [document._foreign, breaks, rounded])
+        options = filter(None, [document._foreign, breaks, rounded, self._weights_digest])
         settings = how.layers, how.window, how.overlap
         key = _CACHE_VERSION, self._model.name, self._model.revision, settings, *options
         digest = hashlib.sha256(json.dumps([key, document.fingerprint]).encode()).hexdigest()
@@ -136,6 +138,7 @@ class PretrainedEncoder(Encoder):
                     self._write(document, file)
         return np.asarray(np.load(path, mmap_mode="c"))
 
+    @torch.no_grad()
     def _write(self, document: Document, file: IO[bytes]) -> Layers:
         shape = len(self.mix), len(document.tokens), self.size
         header = {"descr": "<f2", "fortran_order": False, "shape": shape}

@@ -13,7 +13,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from clustercoref.agents.encoders.pretrained import Layers, PretrainedEncoder
-from clustercoref.agents.encoders.tuning import Handover, TunedWeights, handing_over, open_up
+from clustercoref.agents.encoders.tuning import (
+    Handover,
+    TunedWeights,
+    digest_of_tuned,
+    handing_over,
+    open_up,
+)
 from clustercoref.agents.encoders.uses import once
 from clustercoref.document import Document
 from clustercoref.errors import check_range, warn
@@ -86,12 +92,15 @@ class TunedEncoder(PretrainedEncoder):
         del twin.tuned  # the policy trains and saves them
         return twin
 
+    def hold(self, held: bool) -> None:
+        """While it is held it learns nothing, and so its top layers' output is cached too."""
+        self._weights_digest = digest_of_tuned(self._model.network) if held else ""
+
     def fixed_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor | None:
         if not self._fixed:
             return None
         layer = min(self._fixed, key=lambda place: abs(place - len(self.mix) // 2))
-        with torch.no_grad():
-            return torch.from_numpy(self._once(document)[layer, offsets])
+        return torch.from_numpy(self._once(document)[layer, offsets])
 
     def precompute(self, document: Document) -> None:
         if self._frozen and self.on_disk:
@@ -100,14 +109,14 @@ class TunedEncoder(PretrainedEncoder):
                     self._below(ids)
 
     def _layers_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
-        if not torch.is_grad_enabled():
+        if self._weights_digest or not torch.is_grad_enabled():
             return super()._layers_at(document, offsets)
         what = id(self._model), "with gradients"
         layers = once(what, document, lambda: torch.cat([*self._encode(document)], dim=1))
         return layers.index_select(1, torch.as_tensor(offsets, device=layers.device))
 
     def _cached(self, document: Document) -> Layers:
-        return self._unstored(document)  # the weights change
+        return super()._cached(document) if self._weights_digest else self._unstored(document)
 
     def _states(self, ids: Tensor) -> Tensor:
         if not (self._frozen and self.on_disk):

@@ -1,5 +1,6 @@
 """Opening a Hugging Face model to training: all of it, its top blocks, or adapters in them."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,6 +23,16 @@ class TunedWeights(nn.Module):
         for name, weight in network.named_parameters():
             if weight.requires_grad and "pooler" not in name:
                 self.register_parameter(name.replace(".", "/"), weight)
+
+
+def digest_of_tuned(network: nn.Module) -> str:
+    """New adapters change nothing, so runs that start from them all get the same digest."""
+    tuned = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    idle = all("lora_A" in name or ("lora_B" in name and not w.any()) for name, w in tuned.items())
+    digest = hashlib.sha256()
+    for name, weight in () if idle else tuned.items():
+        digest.update(name.encode() + weight.detach().cpu().numpy().tobytes())
+    return digest.hexdigest()
 
 
 @dataclass

@@ -124,6 +124,7 @@ class Config:
         pretrain_learning_rate: The learning rate in those epochs.
         epochs: Epochs of the learner. The best weights are chosen among these.
         learning_rate: The learning rate in those epochs.
+        frozen_epochs: A TunedEncoder stays frozen, and so is cheap, in so many first epochs.
         documents_per_update: How many documents `learner` takes at once. By default, its choice.
         piece_size: A document with more mentions is learned from in pieces of this many. By
             default, one with over 3,000 is cut into pieces of 500.
@@ -174,6 +175,7 @@ class Config:
     patience: int | None = None
     piece_size: int | None = None
     gather_below: int = 0
+    frozen_epochs: int = 0
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
@@ -214,5 +216,6 @@ _RANGES = {
     "score_every": (1, inf),
     "patience": (1, inf),
     "piece_size": (2, inf),
+    "frozen_epochs": (0, inf),
     "gather_below": (0, inf),
 }

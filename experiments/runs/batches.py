@@ -40,7 +40,7 @@ class Batches:
         short = [n for n, count in counts.items() if count == 1 and lengths[n] < gather_below]
         for number in short:
             del counts[number]
-        # Both kinds of batch are in the order of the draw, and stay so as they are mixed.
+        # The two kinds of batch are mixed by the places of their documents in the draw.
         kinds = _by_count(counts, size), _by_length(short, lengths, gather_below)
         self._plan = list(merge(*kinds, key=max))
 

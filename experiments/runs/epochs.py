@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from clustercoref.agents import Encoder, Lesson, Supervised, evaluating
+from clustercoref.agents import Encoder, Lesson, Supervised, TunedEncoder, evaluating
 from clustercoref.agents.learners.base import mean_logs
 from clustercoref.agents.learners.trainer import Trainer
 from clustercoref.agents.playing.model import Tunable, has_weights, in_language_of
@@ -43,7 +43,7 @@ def train_epochs(config: Config, parts: Parts, run: Run, callbacks: Sequence[Cal
             callback(run.history[0])
         return
     training = _Training(config, parts, run)
-    _precompute(parts)
+    _precompute(parts)  # with every thread, since it is done once for many runs
     with _threads(config.threads), Report(run.logs, training.trainer.steps) as report:
         training.finish(report, callbacks)
     load_weights(training.weights.eval(), run.weights("best"))
@@ -69,7 +69,8 @@ class _Training:
 
     def finish(self, report: Report, callbacks: Sequence[Callback]) -> None:
         while len(self.history) < len(self.stages) and not self._out_of_patience():
-            epoch = self._epoch(report)
+            with _holding(self.weights, len(self.history) < self.config.frozen_epochs):
+                epoch = self._epoch(report)
             self.run.history = self.history
             # Only this write finishes an epoch. A resumed run repeats the ones above alike.
             counts = {"epochs": len(self.history), "batches": self.batches}
@@ -173,6 +174,18 @@ def _precompute(parts: Parts) -> None:
         if isinstance(module, Encoder):
             for document in progress(documents, "encoding"):
                 module.precompute(in_language_of(parts.policy, document))
+
+
+@contextmanager
+def _holding(policy: nn.Module, held: bool) -> Iterator[None]:
+    encoders = [part for part in policy.modules() if isinstance(part, TunedEncoder)]
+    for encoder in encoders:
+        encoder.hold(held)
+    try:
+        yield
+    finally:
+        for encoder in encoders:
+            encoder.hold(False)
 
 
 @contextmanager

@@ -295,6 +295,16 @@ def test_a_copy_has_its_own_weights_and_a_detector_shares_them(deep):
     assert twin(LETTERS).equal(encoder(LETTERS))
 
 
+def test_a_held_encoder_learns_nothing_and_caches_by_its_weights(deep, tmp_path):
+    for seed, shaken, entries in [(0, False, 1), (1, False, 1), (1, True, 2)]:
+        torch.manual_seed(seed)
+        encoder = tuned(deep, top_layers=1, lora_rank=2)
+        vectors = (shake(encoder) if shaken else encoder)(LETTERS)
+        encoder.hold(True)
+        assert torch.allclose(encoder(LETTERS), vectors, atol=2e-3) and not gradients(encoder)
+        assert len([*tmp_path.rglob("*.npy")]) == entries
+
+
 def test_a_damaged_cache_of_lower_layers_is_mended(deep, tmp_path):
     encoder = tuned(deep, top_layers=1)
     encoder.precompute(LETTERS)
@@ -325,7 +335,7 @@ def test_a_run_tunes_at_the_encoders_own_rate(cli, refusal, quick, monkeypatch, 
         return encode(self, document)
 
     monkeypatch.setattr(TunedEncoder, "_encode", counted)
-    cli("train", "--out", "run", *flags, "--epochs=1", "--pretrain_epochs=1")
+    cli("train", "--out", "run", *flags, "--epochs=1", "--pretrain_epochs=2", "--frozen_epochs=1")
     history = json.loads(Path("run/history.json").read_text())
     # Once for the opening check, and then once a document, for detector and policy.
     assert sum(read) == 1 + 2 * history[0]["updates"]

@@ -23,4 +23,4 @@ def _generate(split: str) -> list[dict[str, Document]]:
         drill = Drill(rng, kind)
         if not drill.repeats_a_phrase():
             texts.append(drill.documents(f"{kind}-{split}-{len(texts)}"))
-    return texts
+    return [text for text in texts if text["ontonotes"].clusters]  # others teach no link

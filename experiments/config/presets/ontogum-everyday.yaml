@@ -17,5 +17,7 @@ policy.pairs:
       lora_rank: 16
   dialogue: true
   gradient_share: 0.1
-pretrain_epochs: 5
-epochs: 2
+pretrain_epochs: 4
+epochs: 5
+frozen_epochs: 5
+average: 0.995
