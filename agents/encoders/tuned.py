@@ -26,7 +26,7 @@ from clustercoref.errors import check_range, warn
 from clustercoref.files import cache_folder, replacing
 
 _CACHE_VERSION = 1  # raise it whenever the same settings come to give other states
-_RATE_FACTOR, _LORA_RATE_FACTOR = 0.02, 0.5
+_RATE_FACTOR, _LORA_RATE_FACTOR = 0.02, 2.0
 
 
 class TunedEncoder(PretrainedEncoder):
@@ -46,8 +46,8 @@ class TunedEncoder(PretrainedEncoder):
         top_layers: How many layers are tuned, counting down from the highest of `layers`. The
             output of those below is cached on disk. By default the whole model is tuned.
         lora_rank: Above 0, the tuned layers keep their weights and learn adapters of this rank.
-        rate_factor: The tuned weights' learning rate, as a share of the run's. By default it is
-            0.02, or 0.5 with LoRA.
+        rate_factor: The tuned weights' learning rate, as a multiple of the run's. By default it is
+            0.02, or 2 with LoRA.
         checkpointing: Whether the backward pass runs each tuned layer again, to save memory.
     """
 

@@ -2,11 +2,13 @@
 
 import random
 from functools import cache
+from itertools import cycle, islice
 
 from clustercoref.corpora.drills.expander import Drill, grammar
 from clustercoref.document import Document
 
-_SIZES = {"train": 2400, "dev": 150, "test": 150}
+# How many texts are drawn from each of the grammar's lists of kinds.
+_TRAIN, _OTHERS = {"kinds": 2400, "further-kinds": 800}, {"kinds": 150, "further-kinds": 50}
 
 
 def read_split(scheme: str, split: str, fold: int = 0) -> list[Document]:
@@ -16,11 +18,11 @@ def read_split(scheme: str, split: str, fold: int = 0) -> list[Document]:
 
 @cache
 def _generate(split: str) -> list[dict[str, Document]]:
-    rng, kinds = random.Random(f"drills-{split}"), grammar()["kinds"]
+    rng = random.Random(f"drills-{split}")
     texts: list[dict[str, Document]] = []
-    while len(texts) < _SIZES[split]:
-        kind = kinds[len(texts) % len(kinds)]
-        drill = Drill(rng, kind)
-        if not drill.repeats_a_phrase():
+    for rule, count in (_TRAIN if split == "train" else _OTHERS).items():
+        for kind in islice(cycle(grammar()[rule]), count):
+            while (drill := Drill(rng, kind)).repeats_a_phrase():
+                pass
             texts.append(drill.documents(f"{kind}-{split}-{len(texts)}"))
     return [text for text in texts if text["ontonotes"].clusters]  # others teach no link

@@ -2,7 +2,7 @@
 base: ontogum
 data:
   train: [ontogum, drills]
-  weights: [1, 0.5]
+  weights: [1, 0.4]
 gather_below: 300
 policy.pairs:
   encoder:
@@ -18,6 +18,6 @@ policy.pairs:
   dialogue: true
   gradient_share: 0.1
 pretrain_epochs: 4
-epochs: 5
+epochs: 4
 frozen_epochs: 5
 average: 0.995
