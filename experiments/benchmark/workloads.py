@@ -88,7 +88,7 @@ def predicting() -> dict[str, float]:
     """The seconds from this process's start to a first sentence, and then for 5,000 tokens."""
     import torch
 
-    from clustercoref.experiments import load
+    from clustercoref import load
 
     torch.set_float32_matmul_precision("medium")  # as the command line does
     (resolver := load("general")).predict("She loads the encoder, and he warms it up for her.")

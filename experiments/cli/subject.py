@@ -129,9 +129,7 @@ def chosen_corpus(args: Namespace, model: str) -> Corpus:
         documents = load_corpus(data, format=format)
         return Corpus(data, documents, args.singletons or own.singletons or "keep")
     same = data == own.name
-    in_a_mix_without_folds = own.train and CORPORA[data].folds == 1
-    own_fold = own.fold if same and not in_a_mix_without_folds else 0
-    fold = own_fold if args.fold is None else args.fold
+    fold = (own.fold_of(data) if same else 0) if args.fold is None else args.fold
     singletons = args.singletons or (same and own.singletons) or CORPORA[data].singletons
     title = f"{data} {args.split}" + (f", fold {fold}" if CORPORA[data].folds > 1 else "")
     return Corpus(title, load_corpus(data, args.split, fold), singletons)

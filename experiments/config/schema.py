@@ -94,6 +94,10 @@ class DataConfig:
     def load(self, split: str) -> list[Document]:
         return list(chain(*self.load_each(split)))
 
+    def fold_of(self, corpus: str) -> int:
+        """In a mix, the fold is only for the named corpora that have folds."""
+        return 0 if self.train and CORPORA[corpus].folds == 1 else self.fold
+
     def _read(self, source: str, split: str) -> list[Document]:
         if source == IN_MEMORY:
             raise InputError(
@@ -102,8 +106,7 @@ class DataConfig:
             )
         if source not in CORPORA:
             return load_corpus(source, format=self.format)
-        in_a_mix_without_folds = self.train and CORPORA[source].folds == 1
-        return load_corpus(source, split, 0 if in_a_mix_without_folds else self.fold)
+        return load_corpus(source, split, self.fold_of(source))
 
 
 @dataclass(frozen=True)

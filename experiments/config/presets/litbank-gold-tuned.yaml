@@ -9,5 +9,10 @@ policy.pairs:
       layers: [8, 12, 16, 18, 20]
       overlap: 96
       line_breaks: true
-      top_layers: 1
+      top_layers: 2
       lora_rank: 16
+pretrain_epochs: 2
+epochs: 4
+frozen_epochs: 4
+documents_per_update: 1
+learning_rate: 0.001

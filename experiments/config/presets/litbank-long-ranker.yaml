@@ -1,3 +1,3 @@
-# Its baseline: the same links, pair network, candidates, learner and epochs, without clusters.
+# The baseline of litbank-long: its links, pair network, learner and epochs, without clusters.
 base: litbank-long
 policy: MentionRanker

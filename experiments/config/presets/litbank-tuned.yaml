@@ -1,4 +1,4 @@
-# The same, finding its own mentions.
+# The agent on LitBank, finding its own mentions, over roberta-large with its top tuned by LoRA.
 base: litbank-gold-tuned
 policy.pass_bias: 0.0
 detector:
@@ -6,7 +6,6 @@ detector:
   init_args:
     threshold: 0.5
     dropout: 0.2
-pretrain_epochs: 6
-epochs: 3
-documents_per_update: 1
-learning_rate: 0.001
+pretrain_epochs: 5
+epochs: 4
+frozen_epochs: 6

@@ -1,4 +1,4 @@
-# The same for the Chinese part, with an encoder that reads Chinese.
+# The agent on the Chinese part of your own OntoNotes, with an encoder that reads Chinese.
 base: ontonotes-english
 policy.pairs.encoder:
   name: google-bert/bert-base-chinese
