@@ -1,13 +1,12 @@
-# The bundled `literary`: LitBank and the drills, with the top of roberta-base tuned by LoRA.
-base: ontogum-everyday
+# The bundled `literary`: LitBank and the drills, over a frozen roberta-base.
+base: litbank
 data:
-  name: litbank
   train: [litbank, drills-litbank]
   weights: [1, 0.25]
 gather_below: 500
-policy.pass_bias: 0.0
-detector: {threshold: 0.5, per_token: 0.4, dropout: 0.2, joint: false}
-pretrain_epochs: 5
+policy.pairs:
+  encoder: {overlap: 96, line_breaks: true}
+  dialogue: true
+  gradient_share: 0.1
+pretrain_epochs: 6
 epochs: 4
-frozen_epochs: 6
-average: 0.99

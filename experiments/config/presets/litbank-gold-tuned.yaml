@@ -9,10 +9,10 @@ policy.pairs:
       layers: [8, 12, 16, 18, 20]
       overlap: 96
       line_breaks: true
-      top_layers: 2
+      top_layers: 1
       lora_rank: 16
 pretrain_epochs: 2
-epochs: 4
-frozen_epochs: 4
+epochs: 5
+frozen_epochs: 5
 documents_per_update: 1
 learning_rate: 0.001

@@ -1,5 +1,6 @@
 # The agent on LitBank, finding its own mentions, over roberta-large with its top tuned by LoRA.
 base: litbank-gold-tuned
+policy.pairs.encoder.top_layers: 2
 policy.pass_bias: 0.0
 detector:
   class_path: LearnedDetector
@@ -7,5 +8,5 @@ detector:
     threshold: 0.5
     dropout: 0.2
 pretrain_epochs: 5
-epochs: 4
+epochs: 3
 frozen_epochs: 6
