@@ -1,7 +1,11 @@
 import re
 
+import pytest
+
 from clustercoref import load_corpus
 from clustercoref.corpora import drills
+from clustercoref.experiments.runs.folder import run_of
+from clustercoref.experiments.runs.provenance import checksum
 
 
 def test_the_drills_are_deterministic():
@@ -25,3 +29,15 @@ def test_the_texts_are_clean():
         assert not re.search(r"[][<>()|@$~«„»_\\]", text)
         assert not re.search(r"\b[Aa] [aeiou]|\b(I|[Yy]ou|[Ww]e|[Tt]hey) (is|has|needs)\b", text)
         assert bool(document.speakers) == document.id.startswith("speakers")
+
+
+def test_no_everyday_case_is_a_drill():
+    cases = {d.tokens for split in ("dev", "test") for d in load_corpus("everyday", split)}
+    assert cases.isdisjoint(document.tokens for document in load_corpus("drills", "train"))
+
+
+@pytest.mark.parametrize(
+    ("model", "corpus"), [("general", "drills"), ("literary", "drills-litbank")]
+)
+def test_the_drills_are_those_that_the_bundled_models_learned_from(model, corpus):
+    assert checksum(load_corpus(corpus, "train")) == run_of(model).record["corpora"][1]["sha256"]

@@ -85,11 +85,23 @@ def test_the_spacy_component_fills_the_spans(detecting_run):
     assert not nlp("").spans
 
 
+@pytest.mark.parametrize(
+    ("name", "clusters"),
+    [
+        ("general", [["Ann", "her", "She"], ["her keys", "them"]]),
+        ("literary", [["Ann", "her", "She"]]),  # keys are of no kind that LitBank labels
+    ],
+)
+def test_the_readmes_example_is_right(name, clusters):
+    found = clustercoref.load(name).predict("Ann lost her keys. She found them.")
+    assert [[mention.text for mention in cluster] for cluster in found.clusters] == clusters
+
+
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_model_is_small_pinned_and_has_a_card(name):
     run = run_of(name)
     assert run.finished() and run.config.detector
-    assert sum(file.stat().st_size for file in run.folder.iterdir()) < 10_000_000
+    assert sum(file.stat().st_size for file in run.folder.iterdir()) < 15_000_000
     encoder = run.config.policy["init_args"]["pairs"]["init_args"]["encoder"]["init_args"]
     assert re.fullmatch(r"[0-9a-f]{40}", encoder["revision"])
     assert "Licence" in (run.folder / "README.md").read_text(encoding="utf-8")

@@ -62,4 +62,6 @@ def test_the_rule_plays_as_string_match():
 def test_the_examples_train_and_load(cli, quick, flags):
     cli("train", "--out", "run", *quick, *flags.split())
     dev = Run("run").config.data.load("dev")
-    assert evaluate(load_policy("run", weights="last"), dev).as_dict() == Run("run").history[-1]["dev"]
+    assert (
+        evaluate(load_policy("run", weights="last"), dev).as_dict() == Run("run").history[-1]["dev"]
+    )

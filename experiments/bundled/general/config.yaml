@@ -5,19 +5,33 @@ policy:
       class_path: clustercoref.agents.PairNetwork
       init_args:
         encoder:
-          class_path: clustercoref.agents.PretrainedEncoder
+          class_path: clustercoref.agents.TunedEncoder
           init_args:
             name: FacebookAI/roberta-base
             revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
-            layers: null
+            layers:
+            - 4
+            - 6
+            - 8
+            - 10
+            - 12
             window: 512
-            overlap: 128
+            overlap: 96
+            line_breaks: true
+            mixed_precision: false
+            top_layers: 3
+            lora_rank: 16
+            rate_factor: null
+            checkpointing: false
         mention_size: 256
         product_size: 76
         hidden_size: 128
         size: 64
         dropout: 0.3
         genres: false
+        gradient_share: 0.1
+        all_pairs_up_to: 3000
+        dialogue: true
     pooling:
       class_path: clustercoref.agents.MaxMeanPooling
     cluster_size: 32
@@ -35,6 +49,7 @@ learner:
     rollout_steps: 0
     state_share: 1.0
     supervised_weight: 1.0
+    temperature: 0.0
 detector:
   class_path: clustercoref.agents.LearnedDetector
   init_args:
@@ -46,23 +61,44 @@ detector:
     joint: true
     size: 256
     dropout: 0.3
+    genres: false
 reward: b3
 reward_singletons: keep
 data:
   name: ontogum
   fold: 0
-  train: null
+  train:
+  - ontogum
+  - drills
   dev: null
   test: null
   singletons: drop
+  weights:
+  - 1.0
+  - 0.4
+  format: null
+  language: null
 label: null
 seed: 0
 init: null
-pretrain_epochs: 7
+pretrain_epochs: 4
 pretrain_learning_rate: 0.001
-epochs: 3
+epochs: 4
 learning_rate: 0.001
 weight_decay: 0.01
-average: 0.99
+average: 0.995
 device: cpu
+start_from: null
+documents_per_update: 1
+optimiser: AdamW
+optimiser_arguments: null
+schedule: null
+schedule_arguments: null
+rate_factors: null
+max_gradient_norm: 1.0
+score_every: null
+patience: null
+piece_size: null
+gather_below: 300
+frozen_epochs: 5
 threads: 1

@@ -11,13 +11,18 @@ policy:
             revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
             layers: null
             window: 512
-            overlap: 128
+            overlap: 96
+            line_breaks: true
+            mixed_precision: false
         mention_size: 256
         product_size: 76
         hidden_size: 128
         size: 64
         dropout: 0.3
         genres: false
+        gradient_share: 0.1
+        all_pairs_up_to: 3000
+        dialogue: true
     pooling:
       class_path: clustercoref.agents.MaxMeanPooling
     cluster_size: 32
@@ -35,6 +40,7 @@ learner:
     rollout_steps: 0
     state_share: 1.0
     supervised_weight: 1.0
+    temperature: 0.0
 detector:
   class_path: clustercoref.agents.LearnedDetector
   init_args:
@@ -46,15 +52,23 @@ detector:
     joint: false
     size: 256
     dropout: 0.2
+    genres: false
 reward: b3
 reward_singletons: keep
 data:
   name: litbank
   fold: 0
-  train: null
+  train:
+  - litbank
+  - drills-litbank
   dev: null
   test: null
   singletons: keep
+  weights:
+  - 1.0
+  - 0.25
+  format: null
+  language: null
 label: null
 seed: 0
 init: null
@@ -65,4 +79,17 @@ learning_rate: 0.001
 weight_decay: 0.01
 average: 0.99
 device: cpu
+start_from: null
+documents_per_update: 1
+optimiser: AdamW
+optimiser_arguments: null
+schedule: null
+schedule_arguments: null
+rate_factors: null
+max_gradient_norm: 1.0
+score_every: null
+patience: null
+piece_size: null
+gather_below: 500
+frozen_epochs: 0
 threads: 1

@@ -8,5 +8,3 @@ policy.pairs:
   encoder: {overlap: 96, line_breaks: true}
   dialogue: true
   gradient_share: 0.1
-pretrain_epochs: 6
-epochs: 4
