@@ -1,4 +1,4 @@
-"""`predict` with the bundled `literary` model, on LitBank's texts one after another."""
+"""`predict` with the bundled `literary-v1` model, on LitBank's texts one after another."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ def overhead() -> Iterator[Row]:
     import torch
 
     book = "\n\n".join(detokenise(document.tokens)[0] for document in all_documents())
-    text, resolver = "".join(re.findall(r"\S+\s+", book)[:_WORDS]), load("literary")
+    text, resolver = "".join(re.findall(r"\S+\s+", book)[:_WORDS]), load("literary-v1")
     torch.set_num_threads(1)
     use_fast_matrices()
     resolver.predict("She loads the encoder, and he warms it up for her.")
