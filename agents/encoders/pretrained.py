@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
+from pathlib import Path
 from tempfile import TemporaryFile
 from tokenize import TokenError
 from typing import IO
@@ -121,8 +122,7 @@ class PretrainedEncoder(Encoder):
         options = filter(None, [document._foreign, breaks, rounded, self._weights_digest])
         settings = how.layers, how.window, how.overlap
         key = _CACHE_VERSION, self._model.name, self._model.revision, settings, *options
-        digest = hashlib.sha256(json.dumps([key, document.fingerprint]).encode()).hexdigest()
-        path = cache_folder() / "encoded" / f"{digest}.npy"
+        path = cache_file([key, document.fingerprint], ".npy")
         if path.exists():
             with suppress(ValueError, EOFError, TokenError):  # the last is from a broken header
                 stored = np.asarray(np.load(path, mmap_mode="c"))
@@ -151,6 +151,11 @@ class PretrainedEncoder(Encoder):
             done += vectors.shape[1]
         file.flush()
         return np.asarray(np.memmap(file, "<f2", "c", start, shape))
+
+
+def cache_file(key: object, suffix: str) -> Path:
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
+    return cache_folder() / "encoded" / f"{digest}{suffix}"
 
 
 class _Standardise(nn.Module):

@@ -1,18 +1,16 @@
 """A Hugging Face model that is trained with the policy, above layers whose output is cached."""
 
-import hashlib
-import json
 from copy import copy, deepcopy
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from clustercoref.agents.encoders.pretrained import Layers, PretrainedEncoder
+from clustercoref.agents.encoders.pretrained import Layers, PretrainedEncoder, cache_file
 from clustercoref.agents.encoders.tuning import (
     Handover,
     TunedWeights,
@@ -23,10 +21,15 @@ from clustercoref.agents.encoders.tuning import (
 from clustercoref.agents.encoders.uses import once
 from clustercoref.document import Document
 from clustercoref.errors import check_range, warn
-from clustercoref.files import cache_folder, replacing
+from clustercoref.files import replacing
 
 _CACHE_VERSION = 1  # raise it whenever the same settings come to give other states
 _RATE_FACTOR, _LORA_RATE_FACTOR = 0.02, 2.0
+
+
+class _Below(NamedTuple):
+    fixed: Tensor  # the mixed layers that are frozen
+    output: Any  # what the last frozen layer hands over
 
 
 class TunedEncoder(PretrainedEncoder):
@@ -103,10 +106,12 @@ class TunedEncoder(PretrainedEncoder):
         return torch.from_numpy(self._once(document)[layer, offsets])
 
     def precompute(self, document: Document) -> None:
-        if self._frozen and self.on_disk:
+        if self._weights_digest:
+            super().precompute(document)
+        elif self._frozen and self.on_disk:
             for ids in self._model.cut(document, self._how).batches(self.mix.device):
                 if not self._path(ids).exists():
-                    self._below(ids)
+                    self._run_and_store(ids)
 
     def _layers_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
         if self._weights_digest or not torch.is_grad_enabled():
@@ -121,31 +126,35 @@ class TunedEncoder(PretrainedEncoder):
     def _states(self, ids: Tensor) -> Tensor:
         if not (self._frozen and self.on_disk):
             return super()._states(ids)
-        fixed, output = self._below(ids)
-        with handing_over(Handover(output, known=True)):
+        if (below := self._stored(ids)) is None:
+            states, below = self._run_and_store(ids)
+            if self._weights_digest or not torch.is_grad_enabled():
+                return states
+        with handing_over(Handover(below.output, known=True)):
             states = super()._states(ids)
-        return states.index_copy(0, ids.new_tensor(self._fixed), fixed)
+        return states.index_copy(0, ids.new_tensor(self._fixed), below.fixed)
 
-    def _below(self, ids: Tensor) -> tuple[Tensor, Any]:
-        """The mixed layers that are frozen, and what the last frozen layer hands over."""
+    def _stored(self, ids: Tensor) -> _Below | None:
         if (path := self._path(ids)).exists():
             try:
-                fixed, output = torch.load(path, ids.device, weights_only=True)
-                return fixed, output
+                return _Below(*torch.load(path, ids.device, weights_only=True))
             except (RuntimeError, EOFError, UnpicklingError, OSError):
                 warn(f"{path} is damaged; encoding its text again")
+        return None
+
+    def _run_and_store(self, ids: Tensor) -> tuple[Tensor, _Below]:
         with torch.no_grad(), handing_over(handover := Handover()):
-            below = super()._states(ids)[self._fixed], handover.output
-        with replacing(path) as unfinished:
-            torch.save(below, unfinished)
-        return below
+            states = super()._states(ids)
+        below = _Below(states[self._fixed], handover.output)
+        with replacing(self._path(ids)) as unfinished:
+            torch.save(tuple(below), unfinished)
+        return states, below
 
     def _path(self, ids: Tensor) -> Path:
         fixed = [self._how.layers[i] for i in self._fixed]
         settings = fixed, self._frozen, self._how.mixed_precision
         key = _CACHE_VERSION, self._model.name, self._model.revision, settings, ids.tolist()
-        digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
-        return cache_folder() / "encoded" / f"{digest}.pt"
+        return cache_file(key, ".pt")
 
     def _is_fixed(self, layer: int) -> bool:
         return self._frozen is not None and layer <= self._frozen

@@ -43,7 +43,8 @@ def train_epochs(config: Config, parts: Parts, run: Run, callbacks: Sequence[Cal
             callback(run.history[0])
         return
     training = _Training(config, parts, run)
-    _precompute(parts)  # with every thread, since it is done once for many runs
+    with training.holding():
+        _precompute(parts)  # with every thread, since it is done once for many runs
     with _threads(config.threads), Report(run.logs, training.trainer.steps) as report:
         training.finish(report, callbacks)
     load_weights(training.weights.eval(), run.weights("best"))
@@ -69,7 +70,7 @@ class _Training:
 
     def finish(self, report: Report, callbacks: Sequence[Callback]) -> None:
         while len(self.history) < len(self.stages) and not self._out_of_patience():
-            with _holding(self.weights, len(self.history) < self.config.frozen_epochs):
+            with self.holding():
                 epoch = self._epoch(report)
             self.run.history = self.history
             # Only this write finishes an epoch. A resumed run repeats the ones above alike.
@@ -80,6 +81,18 @@ class _Training:
                 epoch.setdefault("stopped", "callback")
                 self.run.history = self.history
                 return
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Tuned encoders wait, if the next epoch is a frozen one."""
+        encoders = [part for part in self.weights.modules() if isinstance(part, TunedEncoder)]
+        for encoder in encoders:
+            encoder.hold(len(self.history) < self.config.frozen_epochs)
+        try:
+            yield
+        finally:
+            for encoder in encoders:
+                encoder.hold(False)
 
     def _epoch(self, report: Report) -> Epoch:
         started, done = time.monotonic(), len(self.history)
@@ -174,18 +187,6 @@ def _precompute(parts: Parts) -> None:
         if isinstance(module, Encoder):
             for document in progress(documents, "encoding"):
                 module.precompute(in_language_of(parts.policy, document))
-
-
-@contextmanager
-def _holding(policy: nn.Module, held: bool) -> Iterator[None]:
-    encoders = [part for part in policy.modules() if isinstance(part, TunedEncoder)]
-    for encoder in encoders:
-        encoder.hold(held)
-    try:
-        yield
-    finally:
-        for encoder in encoders:
-            encoder.hold(False)
 
 
 @contextmanager

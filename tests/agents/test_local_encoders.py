@@ -305,6 +305,17 @@ def test_a_held_encoder_learns_nothing_and_caches_by_its_weights(deep, tmp_path)
         assert len([*tmp_path.rglob("*.npy")]) == entries
 
 
+def test_a_held_encoder_fills_both_caches_in_one_pass(deep, tmp_path):
+    encoder, passes = tuned(deep, top_layers=1), []
+    encoder._model.network.register_forward_hook(lambda *_: passes.append(1))
+    encoder.hold(True)
+    encoder.precompute(LETTERS)
+    held = encoder(LETTERS)
+    assert len(passes) == len([*tmp_path.rglob("*.pt")]) == 4
+    encoder.hold(False)
+    assert torch.allclose(encoder(LETTERS), held, atol=2e-3)
+
+
 def test_a_damaged_cache_of_lower_layers_is_mended(deep, tmp_path):
     encoder = tuned(deep, top_layers=1)
     encoder.precompute(LETTERS)
