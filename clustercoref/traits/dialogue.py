@@ -1,6 +1,7 @@
 """Which party of a dialogue each mention seems to stand for."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -13,9 +14,11 @@ from clustercoref.traits.mentions import PRONOUN, Ints, MentionTraits, mention_t
 from clustercoref.traits.pairs import Floats
 
 DIALOGUE_FEATURES = 7
-_LABEL_TOKENS = 4
+_LABEL_TOKENS, _STAMP_TOKENS = 4, 8
 _TURN_TOKENS = 200  # after a label; "Note:" in a book must not speak all the rest
 _WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile("(?<=[a-z])(?=[A-Z])")  # as in "JohnRoberts"
+_TIME, _IN_STAMP = re.compile(r"\d?\d:\d\d"), re.compile(r"\d*\W[\W\d]*|[AaPp][Mm]")
+_GREETINGS = frozenset(["dear", "hello", "hey", "hi"])
 _SETS_OFF = frozenset([*',.!?:;“”"—', "--", "..."])
 
 
@@ -58,14 +61,24 @@ def speakers_of(document: Document) -> list[str]:
     if document.speakers:
         return list(document.speakers)
     tokens, speakers = document.tokens, list[str]()
-    name, since = "", 0
+    name, since, spellings = "", 0, dict[str, str]()
     for start, end in document.sentences:
-        opening = tokens[start : min(end, start + _LABEL_TOKENS + 1)]
-        label = opening[: opening.index(":")] if ":" in opening else ()
-        if label and (len(label) == 1 or not any(word[:1].islower() for word in label)):
-            name, since = " ".join(label), start
+        if label := _label(tokens[start : min(end, start + _STAMP_TOKENS + _LABEL_TOKENS + 1)]):
+            name, since = spellings.setdefault(label.casefold(), label), start
         speakers += [name if start - since < _TURN_TOKENS else ""] * (end - start)
     return speakers
+
+
+def _label(opening: Sequence[str]) -> str:
+    """The name before a sentence's colon, without a chat's time stamp. "Dear Tom:" is no label."""
+    if any(map(_TIME.match, opening)):
+        parted = (":" if word == "):" else word for word in opening)  # tokenised as a smiley
+        opening = [word for word in parted if word == ":" or not _IN_STAMP.fullmatch(word)]
+    label = opening[: opening.index(":")] if ":" in opening else ()
+    if not 0 < len(label) <= _LABEL_TOKENS or label[0].lower() in _GREETINGS:
+        return ""
+    is_name = len(label) == 1 or not any(word[:1].islower() for word in label)
+    return " ".join(label) if is_name else ""
 
 
 def _hearers(speakers: Ints) -> Ints:
@@ -95,8 +108,13 @@ def _called(document: Document, t: MentionTraits, speech: Ints) -> Ints:
     def begins(start: int) -> bool:  # it may follow a word, as in "Hi Tom"
         return any(i <= 0 or i in ends or tokens[i - 1] in _SETS_OFF for i in (start, start - 1))
 
+    def closes(start: int, end: int) -> bool:
+        if end not in ends and tokens[end] == ":":  # a speaker's label, unless it is greeted
+            return start > 0 and tokens[start - 1].lower() in _GREETINGS
+        return end in ends or tokens[end] in _SETS_OFF
+
     set_off = [
-        begins(start) and (end in ends or tokens[end] in _SETS_OFF - {":"})
+        begins(start) and closes(start, end)
         for start, end in zip(t.start.tolist(), t.end.tolist(), strict=True)
     ]
     short = (t.kind != PRONOUN) & (t.end - t.start <= _LABEL_TOKENS)

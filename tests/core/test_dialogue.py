@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from clustercoref import Document, parse_brackets
+from clustercoref.formats.text import tokenise
 from clustercoref.traits.dialogue import DIALOGUE_FEATURES, parties_of, speakers_of
 
 
@@ -22,6 +23,29 @@ def test_labels_stand_in_for_given_speakers():
     found = parties("[Mira]1 : [I]1 came .\n[I]1 left .\n[Dr. Oz]2 : Did [you]1 ? [I]2 did")
     assert found.party.tolist() == [0, 0, 0, 1, 0, 1]
     assert parties("He said this : [I]1 came .").party.tolist() == [-1]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "[10:0{n}] {name}:",
+        "10:0{n}:30 {name}:",
+        "{name} (9:0{n} PM):",
+        "12/03/2024, 10:0{n} - {name}:",
+    ],
+)
+def test_a_time_stamp_and_capitals_are_not_part_of_a_label(layout):
+    names = ["Ann", "Speaker 2", "ANN"]
+    lines = [f"{layout.format(n=n, name=name)} I left." for n, name in enumerate(names)]
+    document = tokenise("\n".join(lines)).document
+    said = zip(document.tokens, speakers_of(document), strict=True)
+    assert [speaker for token, speaker in said if token == "I"] == ["Ann", "Speaker 2", "Ann"]
+
+
+def test_a_salutation_names_the_hearer():
+    found = parties("Dear [Tom]1 :\n[I]2 hope [you]1 are well .")
+    assert found.speaker.tolist() == [-1, -1, -1]
+    assert found.called.tolist() == [-1, -1, 0]
 
 
 def test_a_label_does_not_speak_a_whole_book():
