@@ -95,11 +95,16 @@ class ModelFiles:
             raise InputError(f"cannot load the encoder {self.name!r}: {cause}") from None
 
 
+def is_read(part: str) -> bool:
+    """A pooler never is. Many models come without one, and then get a random one."""
+    return "pooler" not in part
+
+
 def _names_of_weights(part: Any, model: Any) -> set[str]:
-    """As the whole model names them. A pooler is never read, and many models come without one."""
+    """As the whole model names them."""
     own = set(map(id, part.parameters()))
     named = model.named_parameters(remove_duplicate=False)
-    return {name for name, weight in named if id(weight) in own and "pooler" not in name}
+    return {name for name, weight in named if id(weight) in own and is_read(name)}
 
 
 def _check_weights(needed: set[str], report: dict[str, Any]) -> None:

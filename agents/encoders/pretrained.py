@@ -1,33 +1,24 @@
 """A learned mix of a frozen model's layers, whose output is cached on disk."""
 
-import hashlib
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from copy import deepcopy
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryFile
-from tokenize import TokenError
-from typing import IO
 
 import numpy as np
 import torch
-from filelock import FileLock
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from clustercoref.agents.encoders.base import Encoder
+from clustercoref.agents.encoders.cache import Layers, cache_file, stored, unstored
 from clustercoref.agents.encoders.spacing import line_breaks
 from clustercoref.agents.encoders.transformer import Reading, Transformer
 from clustercoref.agents.encoders.uses import once
 from clustercoref.document import Document
-from clustercoref.errors import InputError, warn
-from clustercoref.files import cache_folder, replacing
+from clustercoref.errors import InputError
 
 _CACHE_VERSION = 1  # raise it whenever the same settings come to give other vectors
 _CALIBRATION_TOKENS = 10_000
-Layers = NDArray[np.float16]  # [layers, tokens, size]
 
 
 class PretrainedEncoder(Encoder):
@@ -72,6 +63,9 @@ class PretrainedEncoder(Encoder):
         self.standardise = _Standardise(len(layers), self.size)
         self.pinned_arguments = {"revision": self._model.revision}
 
+    def extra_repr(self) -> str:
+        return f"{self._model.name}, {self._model.revision}, {self._how}"
+
     def forward(self, document: Document) -> Tensor:
         return self.at(document, np.arange(len(document.tokens)))
 
@@ -109,53 +103,20 @@ class PretrainedEncoder(Encoder):
     def _once(self, document: Document) -> Layers:
         return once((id(self._model), self._how), document, partial(self._cached, document))
 
-    def _unstored(self, document: Document) -> Layers:
-        with TemporaryFile() as nameless:
-            return self._write(document, nameless)
-
     def _cached(self, document: Document) -> Layers:
-        """It is mapped from a file, so that a book need not fit in memory."""
-        if not self.on_disk:
-            return self._unstored(document)
+        shape = len(self.mix), len(document.tokens), self.size
+        if not self._stores_its_output():
+            return unstored(shape, self._encode(document))
         how = self._how
         breaks, rounded = how.line_breaks and line_breaks(document), how.mixed_precision
         options = filter(None, [document._foreign, breaks, rounded, self._weights_digest])
         settings = how.layers, how.window, how.overlap
         key = _CACHE_VERSION, self._model.name, self._model.revision, settings, *options
         path = cache_file([key, document.fingerprint], ".npy")
-        if path.exists():
-            with suppress(ValueError, EOFError, TokenError):  # the last is from a broken header
-                stored = np.asarray(np.load(path, mmap_mode="c"))
-                if stored.shape == (len(self.mix), len(document.tokens), self.size):
-                    return stored
-            warn(f"{path} is damaged; encoding {document.id!r} again")
-            path.unlink(missing_ok=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Parallel runs wait for each other here instead of doing the same work.
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                with replacing(path) as unfinished, unfinished.open("w+b") as file:
-                    self._write(document, file)
-        return np.asarray(np.load(path, mmap_mode="c"))
+        return stored(path, shape, self._encode(document))
 
-    @torch.no_grad()
-    def _write(self, document: Document, file: IO[bytes]) -> Layers:
-        shape = len(self.mix), len(document.tokens), self.size
-        header = {"descr": "<f2", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(file, header)
-        start, done, row = file.tell(), 0, 2 * self.size
-        for vectors in self._encode(document):
-            for layer, rows in enumerate(vectors.half().cpu()):
-                file.seek(start + (layer * shape[1] + done) * row)
-                file.write(rows.numpy().tobytes())
-            done += vectors.shape[1]
-        file.flush()
-        return np.asarray(np.memmap(file, "<f2", "c", start, shape))
-
-
-def cache_file(key: object, suffix: str) -> Path:
-    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
-    return cache_folder() / "encoded" / f"{digest}{suffix}"
+    def _stores_its_output(self) -> bool:
+        return self.on_disk
 
 
 class _Standardise(nn.Module):

@@ -27,6 +27,9 @@ class StaticEncoder(Encoder):
         self.register_buffer("scale", torch.ones(self.size), persistent=False)  # knows the device
         self.pinned_arguments = {"revision": self._model.revision}
 
+    def extra_repr(self) -> str:
+        return f"{self._model.name}, {self._model.revision}"
+
     def forward(self, document: Document) -> Tensor:
         words = {word: i for i, word in enumerate(dict.fromkeys(document.tokens))}
         vectors = self._model.embed(list(words)).to(self.scale.device)

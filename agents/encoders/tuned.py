@@ -2,7 +2,6 @@
 
 from copy import copy, deepcopy
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from clustercoref.agents.encoders.pretrained import Layers, PretrainedEncoder, cache_file
+from clustercoref.agents.encoders.cache import cache_file, warn_of_damage
+from clustercoref.agents.encoders.pretrained import PretrainedEncoder
 from clustercoref.agents.encoders.tuning import (
     Handover,
     TunedWeights,
@@ -20,7 +20,7 @@ from clustercoref.agents.encoders.tuning import (
 )
 from clustercoref.agents.encoders.uses import once
 from clustercoref.document import Document
-from clustercoref.errors import check_range, warn
+from clustercoref.errors import check_range
 from clustercoref.files import replacing
 
 _CACHE_VERSION = 1  # raise it whenever the same settings come to give other states
@@ -120,15 +120,15 @@ class TunedEncoder(PretrainedEncoder):
         layers = once(what, document, lambda: torch.cat([*self._encode(document)], dim=1))
         return layers.index_select(1, torch.as_tensor(offsets, device=layers.device))
 
-    def _cached(self, document: Document) -> Layers:
-        return super()._cached(document) if self._weights_digest else self._unstored(document)
+    def _stores_its_output(self) -> bool:
+        return self.on_disk and bool(self._weights_digest)
 
     def _states(self, ids: Tensor) -> Tensor:
         if not (self._frozen and self.on_disk):
             return super()._states(ids)
         if (below := self._stored(ids)) is None:
             states, below = self._run_and_store(ids)
-            if self._weights_digest or not torch.is_grad_enabled():
+            if not torch.is_grad_enabled():
                 return states
         with handing_over(Handover(below.output, known=True)):
             states = super()._states(ids)
@@ -138,8 +138,8 @@ class TunedEncoder(PretrainedEncoder):
         if (path := self._path(ids)).exists():
             try:
                 return _Below(*torch.load(path, ids.device, weights_only=True))
-            except (RuntimeError, EOFError, UnpicklingError, OSError):
-                warn(f"{path} is damaged; encoding its text again")
+            except Exception:  # unpickling damaged bytes can raise any error
+                warn_of_damage(path)
         return None
 
     def _run_and_store(self, ids: Tensor) -> tuple[Tensor, _Below]:

@@ -11,6 +11,7 @@ from typing import Any
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from clustercoref.agents.encoders.loading import is_read
 from clustercoref.errors import InputError
 
 
@@ -20,14 +21,17 @@ class TunedWeights(nn.Module):
     def __init__(self, network: nn.Module, rate_factor: float) -> None:
         super().__init__()
         self.rate_factor = rate_factor
-        for name, weight in network.named_parameters():
-            if weight.requires_grad and "pooler" not in name:
-                self.register_parameter(name.replace(".", "/"), weight)
+        for name, weight in _tuned_in(network).items():
+            self.register_parameter(name.replace(".", "/"), weight)
+
+
+def _tuned_in(network: nn.Module) -> dict[str, nn.Parameter]:
+    return {name: w for name, w in network.named_parameters() if w.requires_grad and is_read(name)}
 
 
 def digest_of_tuned(network: nn.Module) -> str:
     """New adapters change nothing, so runs that start from them all get the same digest."""
-    tuned = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    tuned = _tuned_in(network)
     idle = all("lora_A" in name or ("lora_B" in name and not w.any()) for name, w in tuned.items())
     digest = hashlib.sha256()
     for name, weight in () if idle else tuned.items():
@@ -92,8 +96,8 @@ def _add_adapters(network: Any, tuned: nn.Module, rank: int) -> None:
     from transformers.pytorch_utils import Conv1D  # GPT-2's linear layer
 
     linear = {part for part in tuned.modules() if isinstance(part, nn.Linear | Conv1D)}
-    names = [name for name, part in network.named_modules() if part in linear]
-    if not (names := [name for name in names if "pooler" not in name]):
+    names = [name for name, part in network.named_modules() if part in linear and is_read(name)]
+    if not names:
         raise InputError(f"{type(network).__name__} has no linear layer for LoRA to adapt")
     config = peft.LoraConfig(r=rank, lora_alpha=rank, target_modules=names)
     peft.inject_adapter_in_model(config, network).eval()

@@ -34,8 +34,7 @@ class Hobbs(BatchPolicy[list[Link]]):
         self, gender: bool = True, number: bool = True, person: bool = True, max_candidates: int = 8
     ) -> None:
         check_range("max_candidates", max_candidates, 1)
-        switches = {"gender": gender, "number": number, "person": person}
-        self._agreement = [name for name, on in switches.items() if on]
+        self.gender, self.number, self.person = gender, number, person
         self.max_candidates = max_candidates
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> list[Link]:
@@ -45,7 +44,8 @@ class Hobbs(BatchPolicy[list[Link]]):
                 "OntoGUM and OntoNotes have them"
             )
         traits = mention_traits(document, mentions)
-        grammar = [getattr(traits, name).tolist() for name in self._agreement]
+        switches = {"gender": self.gender, "number": self.number, "person": self.person}
+        grammar = [getattr(traits, name).tolist() for name, on in switches.items() if on]
         trees = [parse_tree(document, sentence) for sentence in document.sentences]
         roots, words = [root for root, _ in trees], [word for _, words in trees for word in words]
         pronouns = {

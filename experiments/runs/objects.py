@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from inspect import isfunction
 
 from clustercoref.agents import Learner, Policy
 from clustercoref.agents.playing.model import detector_of, is_module
@@ -37,9 +38,9 @@ def described(
 
 
 def _spec(part: object) -> Spec:
-    """Enough to tell two systems apart: its plain attributes, and a digest of its layers'."""
+    """What tells systems apart: its plain, public attributes, and a digest of its layers'."""
     layers = (
-        [(name, type(m).__name__, _plain(m)) for name, m in part.named_modules()]
+        [(name, type(m).__name__, m.extra_repr(), _plain(m)) for name, m in part.named_modules()]
         if is_module(part)
         else []
     )
@@ -50,9 +51,11 @@ def _spec(part: object) -> Spec:
 
 
 def _plain(part: object) -> dict[str, object]:
+    """A function goes by its name."""
+    values = {name: v.__qualname__ if isfunction(v) else v for name, v in vars(part).items()}
     return {
         name: value
-        for name, value in vars(part).items()
+        for name, value in values.items()
         if type(value) in (bool, int, float, str) and name[0] != "_" and name != "training"
     }
 

@@ -14,9 +14,18 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from clustercoref import Document, InputError, InputWarning
-from clustercoref.agents import PretrainedEncoder, StaticEncoder, TunedEncoder
+from clustercoref.agents import (
+    Hobbs,
+    LearningToSearch,
+    MentionRanker,
+    PairNetwork,
+    PretrainedEncoder,
+    StaticEncoder,
+    TunedEncoder,
+)
 from clustercoref.agents.encoders.tuning import _blocks_of
 from clustercoref.experiments import load_policy
+from clustercoref.experiments.runs.objects import _spec
 
 PIECES = ["<s>", "<pad>", "</s>", "<unk>", *ascii_lowercase]
 BERT = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
@@ -255,6 +264,19 @@ def deep(tmp_path, monkeypatch):
     return save_both(tmp_path / "tiny", num_hidden_layers=3)
 
 
+def test_objects_with_other_settings_are_other_systems(deep, tmp_path):
+    other = save_both(tmp_path / "other", num_hidden_layers=3)
+
+    def specs():
+        encoders = [PretrainedEncoder(deep, layers=[layer]) for layer in (1, 2)]
+        encoders += [PretrainedEncoder(other, layers=[1]), *map(StaticEncoder, (deep, other))]
+        parts = [MentionRanker(PairNetwork(encoder)) for encoder in encoders]
+        parts += [Hobbs(), Hobbs(gender=False), *map(LearningToSearch, ("margin", "expected-cost"))]
+        return [json.dumps(_spec(part)) for part in parts]
+
+    assert specs() == specs() and len(set(specs())) == 9
+
+
 def test_only_the_tuned_weights_are_held(deep):
     def held(**settings):
         return [*tuned(deep, **settings).tuned.state_dict()]
@@ -316,11 +338,21 @@ def test_a_held_encoder_fills_both_caches_in_one_pass(deep, tmp_path):
     assert torch.allclose(encoder(LETTERS), held, atol=2e-3)
 
 
-def test_a_damaged_cache_of_lower_layers_is_mended(deep, tmp_path):
+def test_a_random_pooler_is_not_part_of_the_caches_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLUSTERCOREF_CACHE", str(tmp_path / "cache"))
+    folder = save_both(tmp_path / "tiny", head="AutoModelForMaskedLM", num_hidden_layers=3)
+    for encoder in (tuned(folder), tuned(folder)):
+        encoder.hold(True)
+        encoder.precompute(LETTERS)
+    assert len([*tmp_path.rglob("*.npy")]) == 1
+
+
+@pytest.mark.parametrize("damage", [lambda whole: whole[:300], lambda whole: b"junk" + whole[4:]])
+def test_a_damaged_cache_of_lower_layers_is_mended(deep, tmp_path, damage):
     encoder = tuned(deep, top_layers=1)
     encoder.precompute(LETTERS)
     entries, vectors = sorted(tmp_path.rglob("*.pt")), encoder(LETTERS)
-    entries[0].write_bytes(entries[0].read_bytes()[:300])
+    entries[0].write_bytes(damage(entries[0].read_bytes()))
     with pytest.warns(InputWarning, match="damaged"):
         assert encoder(LETTERS).equal(vectors)
     assert encoder(LETTERS).equal(vectors) and sorted(tmp_path.rglob("*.pt")) == entries
