@@ -7,7 +7,7 @@ from typing import overload
 import numpy as np
 
 from clustercoref.agents.detectors.rules import RuleDetector
-from clustercoref.agents.playing.model import detector_of, evaluating
+from clustercoref.agents.playing.model import detector_of, evaluating, in_language_of
 from clustercoref.agents.playing.released import Policy
 from clustercoref.agents.playing.rollouts import Rollouts, read, roll_out
 from clustercoref.agents.resolving.prediction import Merged, Prediction
@@ -68,8 +68,8 @@ class Resolver:
         if not isinstance(singletons, bool):
             raise InputError(f"singletons must be True or False here, not {singletons!r}")
         turns = list(speakers)
-        if any(isinstance(turn, str) or len(turn) != 3 for turn in turns):
-            raise InputError("each of the speakers must be (start, end, name)")
+        if any(isinstance(t, str) or len(t) != 3 or not isinstance(t[2], str) for t in turns):
+            raise InputError("each of the speakers must be (start, end, name), the name a string")
         if not isinstance(text, str | Document):
             if mentions is not None or turns:
                 raise InputError("mentions and speakers go with one text at a time")
@@ -87,7 +87,7 @@ class Resolver:
             )
             spans, parts = ([source.tokens_in(*span) for span in of] for of in (spans, parts))
         else:
-            source = Tokenised.of(text)
+            source = Tokenised.of(in_language_of(self.policy, text))
         source.document.check_spans({*spans, *parts})
         if turns:
             names = list(source.document.speakers or [""] * len(source.offsets))

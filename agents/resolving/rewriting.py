@@ -28,7 +28,8 @@ def rewrite(source: Tokenised) -> str:
         if name.lower_first and name.span.start not in inner:
             text = text[0].lower() + text[1:]
         if use is Use.POSSESSIVE:
-            has_plural_s = name.plural and text.endswith("s")
+            # "The gas" only looks plural, which "its" gives away.
+            has_plural_s = name.plural and text.endswith("s") and tokens[pronoun].lower() != "its"
             text += "'" if has_plural_s else "'s"
         return text
 

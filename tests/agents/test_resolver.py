@@ -70,6 +70,11 @@ def test_a_short_document_is_resolved_as_in_evaluation(trained, sample_dev):
     assert pickle.loads(pickle.dumps(prediction)).as_dict() == prediction.as_dict()
 
 
+def test_a_speakers_name_is_a_string():
+    with pytest.raises(InputError, match="the name a string"):
+        Resolver(StringMatch()).predict("I came. I left.", speakers=[(0, 7, 1), (8, 15, 2)])
+
+
 def test_own_mentions_and_speakers():
     class SameSpeaker(Policy):
         def action_scores(self, state):

@@ -85,6 +85,7 @@ CASES = {
         [Robin]1 is new. [They]1 start on Monday.
         [The team]1 won. [They]1 are proud of [their]1 cup. => The team won. They are proud of the team's cup.
         [The Smiths]1 sold [their]1 car. [They]1 walk. => The Smiths sold the Smiths' car. The Smiths walk.
+        [The gas]1 leaked. [Its]1 smell spread. => The gas leaked. The gas's smell spread.
         I met [James]1 and [their]1 dog. => I met James and James's dog.
         [The children]1 lost [their]1 way. => The children lost the children's way.
     """,

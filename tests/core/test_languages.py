@@ -84,6 +84,8 @@ def test_a_run_reads_new_text_in_the_language_of_its_data(cli, quick, refusal, t
     cli("train", "--out", "run", *quick, *flags)
     document = clustercoref.load("run").predict("J'aime l'eau.").document
     assert document.tokens == ("J'", "aime", "l'", "eau", ".") and document.language == "fr"
+    given = clustercoref.Document("d", ["Il", "dort"])
+    assert clustercoref.load("run").predict(given).document.language == "fr"
     (tmp_path / "t.txt").write_text("Il dort.")
     assert "rewriting knows only English" in refusal(
         "predict", "t.txt", "--model", "run", "--rewrite"

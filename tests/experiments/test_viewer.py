@@ -18,6 +18,7 @@ from clustercoref.agents import (
 from clustercoref.experiments import load_policy, view
 from clustercoref.experiments.benchmark.viewer import chromium
 from clustercoref.experiments.inspection.steps import costliest, print_actions
+from clustercoref.experiments.inspection.viewer.captions import caption
 
 READY = "body[aria-busy=false]"
 
@@ -269,6 +270,12 @@ def test_a_cluster_goes_by_its_name_in_any_language(show):
     )
     page = show(record(Oracle(), document), at="view=entities")
     assert texts(page, "#view bdi") == ["Manon", "elle"]
+
+
+def test_predicted_mentions_are_captioned_in_any_language():
+    document = replace(parse_brackets("[Anne]1 a perdu [ses]1 clés"), language="fr")
+    played = record(Oracle(), document, mentions=lambda _: [(0, 1), (4, 5)])
+    assert "predicted mentions (1 spurious, 1 missed)" in caption(played).setting
 
 
 @pytest.mark.parametrize(
