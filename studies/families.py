@@ -6,11 +6,11 @@ python studies/families.py
 import json
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
+from intervals import table
 
 from clustercoref.experiments import sweep
 from clustercoref.metrics import Score
@@ -33,11 +33,6 @@ def clustercoref(*arguments: object) -> str:
 def tested(model: str, corpus: str) -> Any:
     flags = ["--data", corpus, "--split", "test", "--breakdown", "--json"]
     return json.loads(clustercoref("evaluate", "--model", *model.split(), *flags))
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [headings, ["---", *["---:"] * (len(headings) - 1)], *rows]
-    print("", *(f"| {' | '.join(cells)} |" for cells in lines), sep="\n")
 
 
 def percent(value: float) -> str:

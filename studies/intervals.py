@@ -25,6 +25,10 @@ def figures(baseline: BySeed, system: BySeed) -> list[str]:
 
 
 def print_table(first: str, rows: Mapping[str, Iterable[str]]) -> None:
-    lines = [[first, "ranker", "agent", "difference", "95% interval"], ["---", *["---:"] * 4]]
-    lines += [[name, *cells] for name, cells in rows.items()]
+    headings = [first, "ranker", "agent", "difference", "95% interval"]
+    table(headings, ([name, *cells] for name, cells in rows.items()))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    lines = [headings, ["---", *["---:"] * (len(headings) - 1)], *rows]
     print("", *(f"| {' | '.join(cells)} |" for cells in lines), sep="\n", flush=True)

@@ -37,7 +37,7 @@ class PairNetwork(nn.Module):
         gradient_share: Below 1, the backward pass samples at most this share of the pairs, by the
             size of their gradients. It is right on average, and much faster.
         all_pairs_up_to: In a document with more mentions than this, each is paired with only
-            about a hundred earlier ones, near and far.
+            about 80 earlier ones, near and far.
         dialogue: Whether a pair's features say which party of a dialogue each mention stands for.
     """
 

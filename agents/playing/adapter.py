@@ -1,4 +1,4 @@
-"""Plays a policy that was written against `Policy` as a `BatchPolicy`. None built in needs it."""
+"""Plays a policy that was written against `Policy` as a `BatchPolicy`."""
 
 import sys
 from collections.abc import Sequence

@@ -1,5 +1,6 @@
 """Sets for evaluation alone: GAP (Webster et al. 2018; Apache-2.0), WinoBias (Zhao et al. 2018;
-MIT) and WSC273 (Levesque et al. 2012), as Tikhonov and Ryabinin (2021; Apache-2.0) tokenised it."""
+MIT) and WSC273 (Levesque et al. 2012), as Tikhonov and Ryabinin (2021; Apache-2.0) tokenised it.
+The probes and the everyday cases are the package's own."""
 
 import json
 import re

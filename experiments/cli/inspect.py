@@ -24,8 +24,8 @@ from clustercoref.experiments.cli.subject import (
 from clustercoref.experiments.inspection import overviews, steps
 from clustercoref.experiments.inspection.contrast import check_same_document
 from clustercoref.experiments.inspection.viewer.page import view
-from clustercoref.experiments.runs.folder import run_of
 from clustercoref.experiments.runs.models import WEIGHTS
+from clustercoref.experiments.runs.names import run_of
 from clustercoref.formats.text import check_lengths
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.terminal import progress, say

@@ -18,8 +18,8 @@ from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.cli.subject import add_detector_flag, add_loading_flags
 from clustercoref.experiments.inspection.colouring import print_clusters, print_entities
 from clustercoref.experiments.inspection.viewer.page import view
-from clustercoref.experiments.runs.folder import run_of
 from clustercoref.experiments.runs.models import load
+from clustercoref.experiments.runs.names import run_of
 from clustercoref.files import decode
 from clustercoref.formats import is_corpus_file, read_documents, write_documents
 from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, most_characters, tokenise

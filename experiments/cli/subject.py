@@ -15,13 +15,13 @@ from clustercoref.errors import InputError, warn
 from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
-from clustercoref.experiments.runs.folder import BUILT_IN, BUNDLED, run_of
 from clustercoref.experiments.runs.models import (
     WEIGHTS,
     check_is_a_model,
     load_detector,
     load_policy,
 )
+from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
 from clustercoref.experiments.runs.provenance import warn_of_seen
 from clustercoref.files import PathLike
 from clustercoref.metrics.table import SINGLETON_SETTINGS

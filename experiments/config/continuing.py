@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from clustercoref.experiments.config.classes import FROM_PYTHON
 from clustercoref.experiments.config.settings import Setting, is_of_a_preset, mapping_settings
-from clustercoref.experiments.runs.folder import run_of
+from clustercoref.experiments.runs.names import run_of
 
 _OF_THE_MODEL = ("policy", "detector", "pretrain_epochs")
 

@@ -30,7 +30,7 @@ from clustercoref.experiments.config.settings import (
     mapping_settings,
     read_settings,
 )
-from clustercoref.experiments.runs.folder import BUNDLED
+from clustercoref.experiments.runs.names import BUNDLED
 from clustercoref.files import PathLike
 from clustercoref.metrics import Metric
 from clustercoref.metrics.definitions import TITLES

@@ -7,7 +7,7 @@ from typing import Any
 from clustercoref.corpora import CORPORA
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.settings import PATH_KEYS, Setting
-from clustercoref.experiments.runs.folder import BUNDLED
+from clustercoref.experiments.runs.names import BUNDLED
 
 
 def absolute(path: str | Sequence[str] | None) -> Any:

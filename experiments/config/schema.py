@@ -82,10 +82,7 @@ class DataConfig:
         return (self.name,)
 
     def source(self, split: str) -> str:
-        first, *others = sources = self.sources(split)
-        if others:
-            raise InputError(f"the {split} split is {' and '.join(sources)}; choose with --data")
-        return first
+        return " and ".join(self.sources(split))
 
     def load_each(self, split: str) -> list[list[Document]]:
         """The documents of each of the split's sources."""

@@ -25,13 +25,6 @@ from clustercoref.files import PathLike, cache_folder, read_json, read_text, wri
 
 FORMAT_VERSION = 1
 _LOCK = ".lock"
-BUILT_IN = {
-    "random": "RandomPolicy",
-    "string-match": "StringMatch",
-    "oracle": "Oracle",
-    "hobbs": "Hobbs",
-}
-BUNDLED = ("general", "literary", "general-v1", "literary-v1")
 
 
 class Run:
@@ -184,10 +177,3 @@ def check_run_configs(settings: Iterable[Setting], allow: Collection[str]) -> No
 def _check_shape(value: Any, shape: Any, file: Path) -> None:
     if flaw := shapes.flaw(value, shape):
         raise InputError(f"{file} is damaged: {flaw}")
-
-
-def run_of(model: PathLike) -> Run | None:
-    """A folder with the name of a built-in or bundled model goes by a path, such as ./general."""
-    if model in BUNDLED:
-        return Run(Path(__file__).parents[1] / "bundled" / str(model))
-    return Run(model) if model not in BUILT_IN and Path(model).expanduser().exists() else None

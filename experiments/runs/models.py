@@ -18,7 +18,7 @@ from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Spec
 from clustercoref.experiments.config.settings import mapping_settings
-from clustercoref.experiments.runs.folder import BUILT_IN, BUNDLED, run_of
+from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
 from clustercoref.files import PathLike
 from clustercoref.formats.text import MAX_TOKENS
 

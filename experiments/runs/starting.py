@@ -6,7 +6,8 @@ from clustercoref.agents import PairNetwork
 from clustercoref.agents.playing.model import is_module
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.runs.folder import Run, run_of
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.names import run_of
 from clustercoref.experiments.runs.tensors import load_tensors, load_weights
 from clustercoref.terminal import say
 

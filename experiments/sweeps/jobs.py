@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.runs.folder import Run, run_of
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.names import run_of
 from clustercoref.experiments.runs.provenance import checksum, weights_checksum
 from clustercoref.experiments.runs.resuming import MAY_CHANGE, changed_settings
 from clustercoref.files import write_text

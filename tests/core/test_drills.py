@@ -4,7 +4,7 @@ import pytest
 
 from clustercoref import load_corpus
 from clustercoref.corpora import drills
-from clustercoref.experiments.runs.folder import run_of
+from clustercoref.experiments.runs.names import run_of
 from clustercoref.experiments.runs.provenance import checksum
 
 

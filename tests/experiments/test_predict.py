@@ -9,7 +9,7 @@ import spacy
 
 import clustercoref
 from clustercoref import read_documents, write_documents
-from clustercoref.experiments.runs.folder import BUNDLED, run_of
+from clustercoref.experiments.runs.names import BUNDLED, run_of
 
 RULES = ["--model", "string-match", "--detector", "rules"]
 TEXT = "So Bo  left.\r\nThen \x1b[2j Bo came, [b] said Al."

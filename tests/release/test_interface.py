@@ -18,7 +18,7 @@ from clustercoref.corpora import CORPORA
 from clustercoref.experiments.cli.dispatch import COMMANDS, main
 from clustercoref.experiments.config.schema import Config, DataConfig
 from clustercoref.experiments.config.settings import presets
-from clustercoref.experiments.runs.folder import BUILT_IN, BUNDLED
+from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED
 
 LISTING = Path(__file__).with_name("interface.txt")
 ONLY_RETURNED = (

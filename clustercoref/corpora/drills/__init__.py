@@ -8,10 +8,10 @@ from clustercoref.corpora.drills.expander import Drill, grammar
 from clustercoref.document import Document
 
 # How many texts are drawn from each of the grammar's lists of kinds.
-_TRAIN, _OTHERS = {"kinds": 2400, "further-kinds": 800}, {"kinds": 150, "further-kinds": 50}
+_TRAIN, _OTHERS = {"kinds": 2400, "harder-kinds": 800}, {"kinds": 150, "harder-kinds": 50}
 
 
-def read_split(scheme: str, split: str, fold: int = 0) -> list[Document]:
+def read_split(scheme: str, split: str, fold: int) -> list[Document]:
     """The texts are the same under either scheme, "ontonotes" or "litbank"."""
     return [labelled[scheme] for labelled in _generate(split)]
 

@@ -7,7 +7,8 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from clustercoref.experiments.config.settings import flatten
-from clustercoref.experiments.runs.folder import Run, run_of
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.names import run_of
 
 _NOT_THE_SYSTEM = ("seed", "device", "threads")
 _HOW_SCORED = ("fold", "test", "singletons", "format")
