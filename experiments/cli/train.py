@@ -14,10 +14,11 @@ from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.config.classes import import_class
 from clustercoref.experiments.config.parsing import make_parser, resolve_config
 from clustercoref.experiments.config.settings import flag_settings, presets, read_settings
-from clustercoref.experiments.runs.folder import Run, check_run_configs
+from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.runs.resuming import MAY_CHANGE
 from clustercoref.experiments.runs.training import train
+from clustercoref.experiments.runs.trust import check_classes, check_run_configs
 from clustercoref.terminal import printable, say
 
 
@@ -53,7 +54,7 @@ def run(argv: Sequence[str]) -> None:
     if args.resume and folder.exists() and not args.config and keys <= MAY_CHANGE:
         # The stored config is never parsed, as that would import any class that it names.
         config = replace(folder.config, **{key: getattr(config, key) for key in keys})
-        folder.check_classes(asdict(config), args.allow)
+        check_classes(folder, asdict(config), args.allow)
     if args.resume and not folder.exists():
         say(f"{folder.folder} holds no run yet; starting one")
     use_fast_matrices()

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from clustercoref.experiments.config.classes import FROM_PYTHON
 from clustercoref.experiments.config.settings import Setting, is_of_a_preset, mapping_settings
 from clustercoref.experiments.runs.names import run_of
+from clustercoref.experiments.runs.trust import check_as_config
 
 _OF_THE_MODEL = ("policy", "detector", "pretrain_epochs")
 
@@ -18,7 +19,7 @@ def continued(settings: Sequence[Setting], allow: Collection[str]) -> list[Setti
     if FROM_PYTHON in source.config.policy:
         model = {}
     else:
-        source.check_as_config(allow)
+        check_as_config(source, allow)
     inherited = mapping_settings(model | {"pretrain_epochs": 0})
     own = (s for s in settings if not (is_of_a_preset(s) and s.key.split(".")[0] in _OF_THE_MODEL))
     return [*inherited, *own]

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +16,10 @@ from clustercoref.agents.playing.model import (
 )
 from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
-from clustercoref.experiments.config.schema import Spec
+from clustercoref.experiments.config.schema import Config, Spec
 from clustercoref.experiments.config.settings import mapping_settings
 from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
+from clustercoref.experiments.runs.trust import check_classes
 from clustercoref.files import PathLike
 from clustercoref.formats.text import MAX_TOKENS
 
@@ -103,21 +104,28 @@ def load_policy(
     if run and arguments:
         raise InputError("a run folder fixes its policy's arguments; they cannot be changed")
     if run:
-        run.check_classes([None if into else run.config.policy, run.config.detector], allow)
-        policy: Policy = into or run.build(run.config.policy)
-        if isinstance(policy, RandomPolicy) and not into:
-            policy._add_seed(run.config.seed)
+        check_classes(run, [None if into else run.config.policy, run.config.detector], allow)
+        policy = policy_of(run.config, into, run.build)
     elif into:
         raise InputError(f"{model} is not a run folder, so it has no weights to fill a policy with")
     else:
         policy = build(_spec(str(model), arguments or {}))
-    check_weights_are_reachable(policy)
-    if run and run.config.data.language:
-        policy._language = run.config.data.language
-    if run and run.config.detector and not (into and detector_of(into)):
-        attach_detector(policy, run.build(run.config.detector))
+        check_weights_are_reachable(policy)
     if has_weights(policy):
         _load_weights(policy, run.weights(weights) if run else None, device)
+    return policy
+
+
+def policy_of(config: Config, given: Policy | None, build: Callable[[Spec], Any]) -> Policy:
+    """A run's policy, with the config's language and detector. One given keeps its own detector."""
+    policy: Policy = build(config.policy) if given is None else given
+    if isinstance(policy, RandomPolicy) and given is None:
+        policy._add_seed(config.seed)
+    check_weights_are_reachable(policy)
+    if config.data.language:
+        policy._language = config.data.language
+    if config.detector and (given is None or not detector_of(given)):
+        attach_detector(policy, build(config.detector))
     return policy
 
 

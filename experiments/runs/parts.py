@@ -8,14 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from clustercoref.agents import Learner, Policy, RandomPolicy, check_policy
+from clustercoref.agents import Learner, Policy, check_policy
 from clustercoref.agents.learners.optimising import Optimising
-from clustercoref.agents.playing.model import (
-    attach_detector,
-    check_weights_are_reachable,
-    detector_of,
-    has_weights,
-)
+from clustercoref.agents.playing.model import has_weights
 from clustercoref.agents.playing.pieces import pieces_of
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
@@ -23,6 +18,7 @@ from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.batches import cuts_for
 from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.models import policy_of
 from clustercoref.experiments.runs.starting import warm_start
 from clustercoref.experiments.runs.tensors import use_device
 from clustercoref.formats.text import check_lengths
@@ -51,17 +47,9 @@ def assemble(
     _check_data(config, corpora, splits)
     device = use_device(config.device)
     seed_everything(config.seed)
-    if policy is None:
-        policy = build(config.policy)
-        if isinstance(policy, RandomPolicy):
-            policy._add_seed(config.seed)
+    policy = policy_of(config, policy, build)
     learner = build(config.learner) if learner is None else learner
     parts = Parts(policy, learner, build(config.reward), _optimising(config), corpora, splits)
-    check_weights_are_reachable(policy)
-    if config.data.language:
-        policy._language = config.data.language
-    if config.detector and not detector_of(policy):
-        attach_detector(policy, build(config.detector))
     if has_weights(policy):
         if source:
             warm_start(source, policy, whole=bool(config.start_from))

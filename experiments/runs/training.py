@@ -18,6 +18,7 @@ from clustercoref.experiments.runs.parts import assemble
 from clustercoref.experiments.runs.provenance import make_record, warn_of_seen, weights_checksum
 from clustercoref.experiments.runs.resuming import check_checkpoint, check_resumable
 from clustercoref.experiments.runs.starting import pair_network_of, source_of
+from clustercoref.experiments.runs.trust import trust
 from clustercoref.files import PathLike
 
 
@@ -65,5 +66,6 @@ def train(
             check_resumable(run, config, origins)
             origins = run.record
         run.begin(config, origins | start)
+        trust(run)
         train_epochs(config, parts, run, list(callbacks))
     return TrainedRun(run.folder, parts.policy, run.history, documents)

@@ -11,7 +11,7 @@ from clustercoref.errors import InputError
 from clustercoref.experiments.config.parsing import resolve_config
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.config.settings import Setting, flatten, with_base
-from clustercoref.experiments.runs.folder import check_run_configs
+from clustercoref.experiments.runs.trust import check_run_configs
 
 REPEATS = ("seed", "data.fold")  # the keys that give more runs of the same system
 _NULLS = ("none", "null", "~", "")

@@ -130,3 +130,15 @@ def test_a_trained_agent_can_give_the_environment_its_links_and_features(sample_
     env = gym.make("ClusterMerge-v0", links=agent.prepare, features=agent.features)
     check_env(env.unwrapped, skip_render_check=True)
     assert env.observation_space["features"].shape[1] == len(agent.u)
+
+
+def test_a_configs_detector_replaces_that_of_the_policys_class(cli):
+    Path("finding.py").write_text(
+        "from clustercoref.agents import MentionDetector, StringMatch\n"
+        "class Nothing(MentionDetector):\n"
+        "    def find(self, document): return []\n"
+        "class Finding(StringMatch):\n"
+        "    detector = Nothing()\n"
+    )
+    cli("train", "--policy", "finding.Finding", "--detector", "RuleDetector", "--out", "run")
+    assert Run("run").history[-1]["dev"]["conll"] == conll(cli, "--model", "run") > 0
