@@ -19,7 +19,7 @@ policy:
             overlap: 96
             line_breaks: true
             mixed_precision: false
-            top_layers: 3
+            top_layers: 6
             lora_rank: 16
             rate_factor: null
             checkpointing: false
@@ -38,7 +38,7 @@ policy:
     agenda: left-to-right
     max_candidates: 8
     links_per_mention: 4
-    pass_bias: 0.5
+    pass_bias: -0.5
 learner:
   class_path: clustercoref.agents.LearningToSearch
   init_args:
@@ -83,7 +83,7 @@ seed: 0
 init: null
 pretrain_epochs: 4
 pretrain_learning_rate: 0.001
-epochs: 4
+epochs: 8
 learning_rate: 0.001
 weight_decay: 0.01
 average: 0.995
@@ -92,8 +92,11 @@ start_from: null
 documents_per_update: 1
 optimiser: AdamW
 optimiser_arguments: null
-schedule: null
-schedule_arguments: null
+schedule: LinearLR
+schedule_arguments:
+  start_factor: 1.0
+  end_factor: 0.1
+  total_iters: 2100
 rate_factors: null
 max_gradient_norm: 1.0
 score_every: null
@@ -101,4 +104,4 @@ patience: null
 piece_size: null
 gather_below: 300
 frozen_epochs: 5
-threads: 1
+threads: 2

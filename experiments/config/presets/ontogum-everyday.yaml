@@ -1,9 +1,10 @@
-# The bundled `general`: OntoGUM and the drills, with the top of roberta-base tuned by LoRA.
+# The bundled `general`: OntoGUM and the drills, with the upper half of roberta-base tuned by LoRA.
 base: ontogum
 data:
   train: [ontogum, drills]
   weights: [1, 0.4]
 gather_below: 300
+policy.pass_bias: -0.5
 policy.pairs:
   encoder:
     class_path: TunedEncoder
@@ -13,11 +14,14 @@ policy.pairs:
       layers: [4, 6, 8, 10, 12]
       overlap: 96
       line_breaks: true
-      top_layers: 3
+      top_layers: 6
       lora_rank: 16
   dialogue: true
   gradient_share: 0.1
 pretrain_epochs: 4
-epochs: 4
+epochs: 8
 frozen_epochs: 5
+schedule: LinearLR
+schedule_arguments: {start_factor: 1.0, end_factor: 0.1, total_iters: 2100}
 average: 0.995
+threads: 2
