@@ -23,21 +23,25 @@ def test_the_schemes_differ_only_in_their_labels():
         assert all(litbank.tokens[end - 1] not in ("'s", "’s") for _, end in litbank.mentions)
 
 
-def test_the_texts_are_clean():
-    for document in load_corpus("drills", "train"):
+@pytest.mark.parametrize("corpus", ["drills", "contrasts"])
+def test_the_texts_are_clean(corpus):
+    for document in load_corpus(corpus, "train"):
         text = " ".join(document.tokens)
         assert not re.search(r"[][<>()|@$~«„»_\\]", text)
         assert not re.search(r"\b[Aa] [aeiou]|\b(I|[Yy]ou|[Ww]e|[Tt]hey) (is|has|needs)\b", text)
         assert bool(document.speakers) == document.id.startswith("speakers")
 
 
-def test_no_everyday_case_is_a_drill():
+@pytest.mark.parametrize("corpus", ["drills", "contrasts"])
+def test_no_everyday_case_is_a_drill(corpus):
     cases = {d.tokens for split in ("dev", "test") for d in load_corpus("everyday", split)}
-    assert cases.isdisjoint(document.tokens for document in load_corpus("drills", "train"))
+    assert cases.isdisjoint(document.tokens for document in load_corpus(corpus, "train"))
 
 
 @pytest.mark.parametrize(
-    ("model", "corpus"), [("general", "drills"), ("literary", "drills-litbank")]
+    ("model", "corpus"),
+    [("general", "drills"), ("general", "contrasts"), ("literary", "drills-litbank")],
 )
 def test_the_drills_are_those_that_the_bundled_models_learned_from(model, corpus):
-    assert checksum(load_corpus(corpus, "train")) == run_of(model).record["corpora"][1]["sha256"]
+    learned = [part["sha256"] for part in run_of(model).record["corpora"]]
+    assert checksum(load_corpus(corpus, "train")) in learned

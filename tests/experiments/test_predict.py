@@ -97,6 +97,12 @@ def test_the_readmes_example_is_right(name, clusters):
     assert [[mention.text for mention in cluster] for cluster in found.clusters] == clusters
 
 
+@pytest.mark.parametrize("name", ["general", "literary"])
+def test_gender_outweighs_parallel_wording(name):
+    found = clustercoref.load(name).predict("Liam Porter admires Clara. She admires Hugo.")
+    assert [[mention.text for mention in c] for c in found.clusters] == [["Clara", "She"]]
+
+
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_model_is_small_pinned_and_has_a_card(name):
     run = run_of(name)

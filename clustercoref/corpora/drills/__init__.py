@@ -7,21 +7,23 @@ from itertools import cycle, islice
 from clustercoref.corpora.drills.expander import Drill, grammar
 from clustercoref.document import Document
 
-# How many texts are drawn from each of the grammar's lists of kinds.
-_TRAIN, _OTHERS = {"kinds": 2400, "harder-kinds": 800}, {"kinds": 150, "harder-kinds": 50}
+# How many training texts each set draws from the grammar's lists of kinds.
+_SETS = {"drills": {"kinds": 2400, "harder-kinds": 800}, "contrasts": {"contrasts": 400}}
+_TRAIN_TO_DEV = 16
 
 
-def read_split(scheme: str, split: str, fold: int) -> list[Document]:
+def read_split(name: str, scheme: str, split: str, fold: int) -> list[Document]:
     """The texts are the same under either scheme, "ontonotes" or "litbank"."""
-    return [labelled[scheme] for labelled in _generate(split)]
+    return [labelled[scheme] for labelled in _generate(name, split)]
 
 
 @cache
-def _generate(split: str) -> list[dict[str, Document]]:
-    rng = random.Random(f"drills-{split}")
+def _generate(name: str, split: str) -> list[dict[str, Document]]:
+    rng = random.Random(f"{name}-{split}")
     texts: list[dict[str, Document]] = []
-    for rule, count in (_TRAIN if split == "train" else _OTHERS).items():
-        for kind in islice(cycle(grammar()[rule]), count):
+    for rule, count in _SETS[name].items():
+        drawn = count if split == "train" else count // _TRAIN_TO_DEV
+        for kind in islice(cycle(grammar()[rule]), drawn):
             while (drill := Drill(rng, kind)).repeats_a_phrase():
                 pass
             texts.append(drill.documents(f"{kind}-{split}-{len(texts)}"))

@@ -28,6 +28,7 @@ _LOCAL = {
     "W": ("group", "they"),
     "O": ("role", ""),
     "K": ("kin", ""),
+    "M": ("relates", "it"),
 }
 
 

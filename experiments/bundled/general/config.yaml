@@ -70,38 +70,40 @@ data:
   train:
   - ontogum
   - drills
+  - contrasts
   dev: null
   test: null
   singletons: drop
   weights:
+  - 0.3
+  - 0.15
   - 1.0
-  - 0.4
   format: null
   language: null
 label: null
 seed: 0
 init: null
-pretrain_epochs: 4
+pretrain_epochs: 0
 pretrain_learning_rate: 0.001
-epochs: 8
-learning_rate: 0.001
+epochs: 1
+learning_rate: 0.0001
 weight_decay: 0.01
-average: 0.995
+average: 0.98
 device: cpu
-start_from: null
+start_from: runs/ontogum-everyday
 documents_per_update: 1
 optimiser: AdamW
 optimiser_arguments: null
 schedule: LinearLR
 schedule_arguments:
   start_factor: 1.0
-  end_factor: 0.1
-  total_iters: 2100
+  end_factor: 0.3
+  total_iters: 110
 rate_factors: null
 max_gradient_norm: 1.0
 score_every: null
 patience: null
 piece_size: null
 gather_below: 300
-frozen_epochs: 5
+frozen_epochs: 0
 threads: 2

@@ -1,4 +1,4 @@
-# The bundled `general`: OntoGUM and the drills, with the upper half of roberta-base tuned by LoRA.
+# The first stage of the bundled `general`: OntoGUM and the drills, tuning half of roberta-base.
 base: ontogum
 data:
   train: [ontogum, drills]
