@@ -12,6 +12,7 @@ from clustercoref.agents import Prediction, Resolver, record
 from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
 from clustercoref.errors import InputError, check_range, located
 from clustercoref.experiments.cli.formats import add_format_flag, formats_among
+from clustercoref.experiments.cli.garbage import collection_paused
 from clustercoref.experiments.cli.outputs import check_documents_output, check_key_of_output
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
@@ -37,20 +38,22 @@ def run(argv: Sequence[str]) -> None:
     if args.output:
         check_documents_output(args.output, args.files)
     inputs = zip(args.files, formats_among(args.files, args.format), strict=True)
-    language = stored.config.data.language if (stored := run_of(args.model)) else None
-    sources = [source for name, of in inputs for source in _read(name, of, language, args)]
+    with collection_paused():  # this imports torch and spaCy
+        language = stored.config.data.language if (stored := run_of(args.model)) else None
+        sources = [source for name, of in inputs for source in _read(name, of, language, args)]
     if args.html and len(sources) != 1:
         raise InputError("--html takes one text")
     if args.output and len({source.document.id for source in sources}) < len(sources):
         raise InputError("--output needs the inputs to have different names")
 
-    resolver = load(
-        args.model,
-        detector=args.detector,
-        device=args.device,
-        allow=args.allow,
-        max_tokens=args.max_tokens,
-    )
+    with collection_paused():
+        resolver = load(
+            args.model,
+            detector=args.detector,
+            device=args.device,
+            allow=args.allow,
+            max_tokens=args.max_tokens,
+        )
     use_fast_matrices()
     documents = []
     for source in sources:

@@ -1,10 +1,10 @@
-import gc
 import json
 from argparse import Namespace
 from collections.abc import Sequence
 
 from clustercoref.errors import located
 from clustercoref.experiments.cli.formats import add_format_flag, formats_among
+from clustercoref.experiments.cli.garbage import collection_paused
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.console import print_table
 from clustercoref.formats import read_documents
@@ -35,11 +35,8 @@ def run(argv: Sequence[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print one object, with fractions")
     args = parser.parse_args(argv)
 
-    gc.disable()  # documents hold no cycles, and looking for some would take a fifth of the time
-    try:
+    with collection_paused():  # documents hold no cycles
         scores, documents = _score(args)
-    finally:
-        gc.enable()
     if args.json:
         print(json.dumps(scores.as_dict()))
     else:
