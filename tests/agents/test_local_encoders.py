@@ -375,7 +375,7 @@ def test_a_run_tunes_at_the_encoders_own_rate(cli, refusal, quick, monkeypatch, 
 
     def counted(self, document):
         read.append(torch.is_grad_enabled())
-        return encode(self, document)
+        yield from encode(self, document)
 
     monkeypatch.setattr(TunedEncoder, "_encode", counted)
     cli("train", "--out", "run", *flags, "--epochs=1", "--pretrain_epochs=2", "--frozen_epochs=1")
