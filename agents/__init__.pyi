@@ -1,3 +1,15 @@
+from .core.checking import check_policy as check_policy
+from .core.model import evaluating as evaluating
+from .core.policy import BatchPolicy as BatchPolicy
+from .core.recording import record as record
+from .core.released import Policy as Policy
+from .core.rollouts import Rollouts as Rollouts
+from .core.runner import (
+    Playthrough as Playthrough,
+    Step as Step,
+    play as play,
+    resolve as resolve,
+)
 from .detectors.base import MentionDetector as MentionDetector
 from .detectors.learned import LearnedDetector as LearnedDetector
 from .detectors.rules import RuleDetector as RuleDetector
@@ -26,34 +38,22 @@ from .networks.pooling import (
     Pooling as Pooling,
     SummingPooling as SummingPooling,
 )
-from .playing.checking import check_policy as check_policy
-from .playing.model import evaluating as evaluating
-from .playing.policy import BatchPolicy as BatchPolicy
-from .playing.recording import record as record
-from .playing.released import Policy as Policy
-from .playing.rollouts import Rollouts as Rollouts
-from .playing.runner import (
-    Playthrough as Playthrough,
-    Step as Step,
-    play as play,
-    resolve as resolve,
-)
-from .resolving.entities import Entity as Entity
-from .resolving.prediction import Mention as Mention, Prediction as Prediction
-from .resolving.resolver import Resolver as Resolver
-from .systems.baselines import (
+from .policies.baselines import (
     Oracle as Oracle,
     RandomPolicy as RandomPolicy,
     StringMatch as StringMatch,
 )
-from .systems.clark_manning import ClarkManning as ClarkManning
-from .systems.end_to_end import EndToEnd as EndToEnd, PrunedSpans as PrunedSpans
-from .systems.feedforward import FeedForwardRanker as FeedForwardRanker
-from .systems.gym_policy import GymPolicy as GymPolicy
-from .systems.hobbs import Hobbs as Hobbs
-from .systems.linear import LinearRanker as LinearRanker
-from .systems.mention_pair import MentionPair as MentionPair
-from .systems.mention_ranker import MentionRanker as MentionRanker
-from .systems.ranking import ranking_loss as ranking_loss
+from .policies.clark_manning import ClarkManning as ClarkManning
+from .policies.end_to_end import EndToEnd as EndToEnd, PrunedSpans as PrunedSpans
+from .policies.feedforward import FeedForwardRanker as FeedForwardRanker
+from .policies.gym_policy import GymPolicy as GymPolicy
+from .policies.hobbs import Hobbs as Hobbs
+from .policies.linear import LinearRanker as LinearRanker
+from .policies.mention_pair import MentionPair as MentionPair
+from .policies.mention_ranker import MentionRanker as MentionRanker
+from .policies.ranking import ranking_loss as ranking_loss
+from .resolving.entities import Entity as Entity
+from .resolving.prediction import Mention as Mention, Prediction as Prediction
+from .resolving.resolver import Resolver as Resolver
 
 __all__: list[str]

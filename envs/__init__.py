@@ -9,13 +9,13 @@ from clustercoref.envs.core.links import Link, Links
 from clustercoref.envs.core.observing import SURFACE_FEATURE_NAMES, batched, surface_features
 from clustercoref.envs.core.offers import Offers
 from clustercoref.envs.core.state import State
-from clustercoref.envs.faces.batch import ClusterMergeBatchEnv
-from clustercoref.envs.faces.single import ClusterMergeEnv
+from clustercoref.envs.gym.batch import ClusterMergeBatchEnv
+from clustercoref.envs.gym.single import ClusterMergeEnv
 from clustercoref.envs.trajectories.forest import merge_forest, write_graphml
 from clustercoref.envs.trajectories.offline import write_minari
 from clustercoref.envs.trajectories.storage import read_trajectory, write_trajectory
 from clustercoref.envs.trajectories.trajectory import Decision, Shares, Trajectory
-from clustercoref.traits.pairs import LINK_FEATURE_NAMES
+from clustercoref.features.pairs import LINK_FEATURE_NAMES
 
 __all__ = [
     "CLUSTER_FEATURE_NAMES",

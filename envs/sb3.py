@@ -6,7 +6,7 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from clustercoref.envs.faces.batch import ClusterMergeBatchEnv
+from clustercoref.envs.gym.batch import ClusterMergeBatchEnv
 from clustercoref.errors import InputError
 
 __all__ = ["MergeVecEnv"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from clustercoref.document import Document
 
 if TYPE_CHECKING:
-    from clustercoref.agents.playing.released import Policy
+    from clustercoref.agents.core.released import Policy
 
 
 class MentionDetector(ABC):

@@ -10,16 +10,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.core.pieces import Piece
+from clustercoref.agents.core.released import Policy
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.uses import once
 from clustercoref.agents.networks.dropout import Dropout
 from clustercoref.agents.networks.genres import GenreVector
-from clustercoref.agents.playing.pieces import Piece
-from clustercoref.agents.playing.released import Policy
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range, warn
-from clustercoref.traits.mentions import Ints
+from clustercoref.features.mentions import Ints
 
 _PRIOR = -5.0  # about one span in 150 is a mention
 _SHORT = 50  # tokens; a sentence or two can be far denser in mentions than a document

@@ -6,9 +6,9 @@ from typing import Any
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, warn
-from clustercoref.traits import words
-from clustercoref.traits.heads import dependency_link, head_word, phrases_within
-from clustercoref.traits.languages import check_english
+from clustercoref.features import words
+from clustercoref.features.heads import dependency_link, head_word, phrases_within
+from clustercoref.features.languages import check_english
 
 _PRONOUN_TAGS = ("PRP", "PRON", "PN")  # Penn, universal and Chinese tags
 _NOUN_TAGS = ("NN", "NOUN", "PROPN", "NR", "NT")

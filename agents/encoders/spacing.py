@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from clustercoref.document import Document
-from clustercoref.traits.chinese import gaps, is_chinese
+from clustercoref.features.chinese import gaps, is_chinese
 
 _CLITIC = re.compile(r"n['’]t|['’](s|d|m|ll|re|ve)", re.IGNORECASE)
 _ELIDED = re.compile(r"\w+['’]|-")  # in French, as in "l'ami" and "dit-il"

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from clustercoref.features.mentions import Ints
 from clustercoref.terminal import progress
-from clustercoref.traits.mentions import Ints
 
 
 class Window(NamedTuple):

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.rollouts import (
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.rollouts import (
     ChooseActions,
     Rollouts,
     Watch,
@@ -22,8 +22,8 @@ from clustercoref.agents.playing.rollouts import (
     roll_out,
     sampler,
 )
-from clustercoref.agents.playing.runner import Choose, Playthrough, play
-from clustercoref.agents.playing.scores import Scores
+from clustercoref.agents.core.runner import Choose, Playthrough, play
+from clustercoref.agents.core.scores import Scores
 from clustercoref.document import Document
 from clustercoref.envs import Episode
 from clustercoref.metrics import Metric

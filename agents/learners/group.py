@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.learners.base import JointLearner, Lesson, Update, roll_out_all
 from clustercoref.agents.learners.terms import (
     discounted,
@@ -17,8 +19,6 @@ from clustercoref.agents.learners.terms import (
     rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.scores import Scores
 from clustercoref.errors import check_range, unknown
 
 _SCALES = ("step", "document", "mentions")

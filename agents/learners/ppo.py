@@ -9,6 +9,10 @@ import torch
 from scipy.special import entr
 from torch import Tensor, nn
 
+from clustercoref.agents.core.model import detector_of
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.rollouts import Rollouts, read, roll_out, sampler
+from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.learners.base import JointLearner, Lesson, Update, mean_update
 from clustercoref.agents.learners.group import by_step, group_advantages
 from clustercoref.agents.learners.terms import (
@@ -21,10 +25,6 @@ from clustercoref.agents.learners.terms import (
     rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.model import detector_of
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.rollouts import Rollouts, read, roll_out, sampler
-from clustercoref.agents.playing.scores import Scores
 from clustercoref.envs import CLUSTER_FEATURE_NAMES
 from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import check_range

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.learners.base import Learner, Lesson, Update
 from clustercoref.agents.learners.terms import (
     behaviour,
@@ -15,8 +17,6 @@ from clustercoref.agents.learners.terms import (
     rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.scores import Scores
 from clustercoref.errors import check_range
 
 

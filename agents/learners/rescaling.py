@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.rollouts import Rollouts, best_actions
+from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.learners.base import Learner, Lesson, Update
 from clustercoref.agents.learners.terms import (
     MASKED,
@@ -14,10 +17,7 @@ from clustercoref.agents.learners.terms import (
     rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.rollouts import Rollouts, best_actions
-from clustercoref.agents.playing.scores import Scores
-from clustercoref.envs.core.ledgers import make_ledger
+from clustercoref.envs.core.rewards import make_ledger
 from clustercoref.errors import check_range
 
 

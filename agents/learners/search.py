@@ -8,6 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.learners.base import JointLearner, Lesson, Update, roll_out_all
 from clustercoref.agents.learners.terms import (
     MASKED,
@@ -17,9 +19,7 @@ from clustercoref.agents.learners.terms import (
     rescore,
     supervised_loss,
 )
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.scores import Scores
-from clustercoref.agents.systems.baselines import oracle_scores
+from clustercoref.agents.policies.baselines import oracle_scores
 from clustercoref.envs import Episodes, Offers
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.errors import check_range, unknown

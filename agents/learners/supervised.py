@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from clustercoref.agents.core.model import HasLoss
+from clustercoref.agents.core.released import Policy
 from clustercoref.agents.learners.base import Learner, Lesson, Update
 from clustercoref.agents.learners.terms import episode_logs, log_probabilities, rescore
-from clustercoref.agents.playing.model import HasLoss
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.systems.baselines import oracle_scores
+from clustercoref.agents.policies.baselines import oracle_scores
 
 
 class Supervised(Learner):

@@ -8,13 +8,13 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
+from clustercoref.agents.core.adapter import Adapter
+from clustercoref.agents.core.model import HasLoss
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.rollouts import Rollouts, replayed_scores
+from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.learners.base import Lesson
 from clustercoref.agents.networks.pair_vectors import tensor_like
-from clustercoref.agents.playing.adapter import Adapter
-from clustercoref.agents.playing.model import HasLoss
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.rollouts import Rollouts, replayed_scores
-from clustercoref.agents.playing.scores import Scores
 from clustercoref.envs import State
 from clustercoref.errors import InputError
 

@@ -9,12 +9,12 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.core.model import HasLoss, detector_of
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.rollouts import counting_actions
 from clustercoref.agents.encoders.uses import forget, one_use
 from clustercoref.agents.learners.base import Learner, Lesson
 from clustercoref.agents.learners.optimising import Optimising
-from clustercoref.agents.playing.model import HasLoss, detector_of
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.rollouts import counting_actions
 from clustercoref.errors import LOWER_RATE, InputError
 
 Tensors = dict[str, Tensor]

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from clustercoref.traits.mentions import Ints
+from clustercoref.features.mentions import Ints
 
 Layers = Callable[[Ints, Ints], Tensor]
 # Pairs per matrix product: few enough to stay in the CPU's cache, and always as many, because

@@ -9,10 +9,10 @@ from torch import Tensor
 from clustercoref.agents.networks.linked_vectors import CEILINGS, LinkedVectors
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.networks.pooling import Pooling
-from clustercoref.agents.networks.reach import SHIFT
+from clustercoref.agents.networks.pruning import SHIFT
 from clustercoref.envs import Offers
-from clustercoref.traits.mentions import Ints
-from clustercoref.traits.pairs import Floats
+from clustercoref.features.mentions import Ints
+from clustercoref.features.pairs import Floats
 
 
 def joined(parts: Sequence[PairVectors]) -> PairVectors:

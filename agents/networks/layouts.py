@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from clustercoref.agents.core.pieces import Piece
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.networks.blocks import Layers, over_pairs
 from clustercoref.agents.networks.linked_vectors import LinkedVectors, ends_of
 from clustercoref.agents.networks.pair_vectors import PairVectors, all_pairs
-from clustercoref.agents.networks.reach import SHIFT, reach
-from clustercoref.agents.playing.pieces import Piece
+from clustercoref.agents.networks.pruning import SHIFT, reach
 from clustercoref.document import Document, Span
-from clustercoref.traits.mentions import Ints
+from clustercoref.features.mentions import Ints
 
 ALL_PAIRS_UP_TO = 3000  # mentions
 _MOST_KEPT = 2_000_000  # vectors; past that only scores are kept, and a step computes what it needs

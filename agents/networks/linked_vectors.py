@@ -9,12 +9,12 @@ from torch import Tensor
 
 from clustercoref.agents.networks.blocks import Layers, over_pairs
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
-from clustercoref.agents.networks.reach import SHIFT
+from clustercoref.agents.networks.pruning import SHIFT
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Links, Offers, State
 from clustercoref.envs.core.members import Cluster
 from clustercoref.errors import InputError
-from clustercoref.traits.mentions import Ints
-from clustercoref.traits.pairs import Floats
+from clustercoref.features.mentions import Ints
+from clustercoref.features.pairs import Floats
 
 _LARGEST_TABLE = 25_000  # mentions, whose table takes 2.5 GB
 # In a book, sizes and gaps would outgrow all that a policy has met in shorter texts.

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from clustercoref.agents.networks.blocks import Layers
 from clustercoref.agents.networks.pair_vectors import tensor_like
-from clustercoref.traits.mentions import Ints
+from clustercoref.features.mentions import Ints
 
 
 class PairScorer(nn.Module):

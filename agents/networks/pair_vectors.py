@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.bags import reduce_rows
 from clustercoref.agents.networks.pooling import Pooling
+from clustercoref.agents.networks.segments import reduce_rows
 from clustercoref.envs import Links, Offers, State
 from clustercoref.envs.core.members import Cluster
-from clustercoref.traits.mentions import Ints
-from clustercoref.traits.pairs import Floats
+from clustercoref.features.mentions import Ints
+from clustercoref.features.pairs import Floats
 
 Index = TypeVar("Index", int, Ints, Tensor)
 

@@ -15,10 +15,10 @@ from clustercoref.agents.networks.layouts import ALL_PAIRS_UP_TO, Layout
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range
-from clustercoref.traits.dialogue import DIALOGUE_FEATURES, parties_of
-from clustercoref.traits.features import MENTION_FEATURES, mention_features
-from clustercoref.traits.mentions import Ints, MentionTraits, mention_traits
-from clustercoref.traits.pairs import PAIR_FEATURES, pair_features
+from clustercoref.features.dialogue import DIALOGUE_FEATURES, parties_of
+from clustercoref.features.flags import MENTION_FEATURES, mention_features
+from clustercoref.features.mentions import Ints, MentionTraits, mention_traits
+from clustercoref.features.pairs import PAIR_FEATURES, pair_features
 
 _BLOCK = 4096  # mentions whose tokens are read at once
 

@@ -5,7 +5,7 @@ from math import log
 import torch
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.bags import max_and_mean, reduce_rows
+from clustercoref.agents.networks.segments import max_and_mean, reduce_rows
 from clustercoref.errors import InputError
 
 

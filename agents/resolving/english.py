@@ -1,6 +1,6 @@
 """The classes of English words by which rewriting tells what it can be sure of."""
 
-from clustercoref.traits import words
+from clustercoref.features import words
 
 AUXILIARIES = frozenset(
     "am is are was were has have had do does did will would can could shall should may might must "

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from clustercoref.features.mentions import NAME, NOMINAL, PRONOUN, MentionTraits
 from clustercoref.formats.text import Tokenised
-from clustercoref.traits.mentions import NAME, NOMINAL, PRONOUN, MentionTraits
 
 _STRAY = 0.01  # of a cluster: so few names among a narrator's pronouns are likely to be mistakes
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from clustercoref.agents.resolving import english
 from clustercoref.document import Span
+from clustercoref.features import words
+from clustercoref.features.heads import head_word
 from clustercoref.formats.text import Tokenised
-from clustercoref.traits import words
-from clustercoref.traits.heads import head_word
 
 _LONGEST_NAME = 6  # tokens; a longer phrase is cut after its head
 _DETERMINERS = words.DEFINITE | words.POSSESSIVES | {"her"}

@@ -5,8 +5,8 @@ from enum import Enum, auto
 
 from clustercoref.agents.resolving import english
 from clustercoref.document import Span
+from clustercoref.features import words
 from clustercoref.formats.text import Tokenised
-from clustercoref.traits import words
 
 _PLAIN = frozenset(["he", "him", "she", "it", "they", "them"])
 _POSSESSIVE = frozenset(["his", "hers", "its", "their", "theirs"])

@@ -6,10 +6,10 @@ from typing import overload
 
 import numpy as np
 
+from clustercoref.agents.core.model import detector_of, evaluating, in_language_of
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.rollouts import Rollouts, read, roll_out
 from clustercoref.agents.detectors.rules import RuleDetector
-from clustercoref.agents.playing.model import detector_of, evaluating, in_language_of
-from clustercoref.agents.playing.released import Policy
-from clustercoref.agents.playing.rollouts import Rollouts, read, roll_out
 from clustercoref.agents.resolving.prediction import Merged, Prediction
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import Detector

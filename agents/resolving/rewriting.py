@@ -5,9 +5,9 @@ from itertools import accumulate
 from clustercoref.agents.resolving.naming import Name, Names
 from clustercoref.agents.resolving.pronouns import Pronouns, Use
 from clustercoref.document import Document, Span
+from clustercoref.features import words
+from clustercoref.features.languages import check_english
 from clustercoref.formats.text import Tokenised
-from clustercoref.traits import words
-from clustercoref.traits.languages import check_english
 
 _CHANGES_OF_VOICE = frozenset([*"\"“”'‘’«»:", "``", "''"])
 

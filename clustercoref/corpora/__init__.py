@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from clustercoref.corpora import books, challenges, drills, litbank, ontogum
+from clustercoref.corpora import books, challenges, litbank, ontogum, synthetic
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown
 from clustercoref.files import PathLike
@@ -36,9 +36,9 @@ CORPORA = {
     "ontogum": Corpus(ontogum.read_split, folds=1, singletons="drop"),
     "openboek": Corpus(books.OPENBOEK.read_split, 1, "keep", language="nl"),
     "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, 1, "keep", language="fr"),
-    "drills": Corpus(partial(drills.read_split, "drills", "ontonotes"), 1, "drop"),
-    "drills-litbank": Corpus(partial(drills.read_split, "drills", "litbank"), 1, "keep"),
-    "contrasts": Corpus(partial(drills.read_split, "contrasts", "ontonotes"), 1, "drop"),
+    "drills": Corpus(partial(synthetic.read_split, "drills", "ontonotes"), 1, "drop"),
+    "drills-litbank": Corpus(partial(synthetic.read_split, "drills", "litbank"), 1, "keep"),
+    "contrasts": Corpus(partial(synthetic.read_split, "contrasts", "ontonotes"), 1, "drop"),
     "gap": Corpus(lambda split, _: [q.document for q in challenges.gap(split)], 1, "keep"),
     "winobias": Corpus(lambda split, _: challenges.winobias(split), 1, "drop"),
     "wsc273": Corpus(lambda split, _: [q.document for q in challenges.wsc273(split)], 1, "keep"),

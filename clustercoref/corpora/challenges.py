@@ -14,10 +14,10 @@ from typing import NamedTuple
 from clustercoref.corpora.sources import Source
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError
+from clustercoref.features.words import PRONOUNS
 from clustercoref.files import read_text
 from clustercoref.formats import brackets, read_documents
 from clustercoref.formats.text import Tokenised, tokenise
-from clustercoref.traits.words import PRONOUNS
 
 _GAP = Source(
     "gap", "google-research-datasets/gap-coreference", "83135f26025cdd705c04f77e940d0c9201116b80"

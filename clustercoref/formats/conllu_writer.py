@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, warn
+from clustercoref.features.heads import syntactic_head
 from clustercoref.formats import conllu
 from clustercoref.formats.columns import cells_of, refuse_crossing
 from clustercoref.formats.conllu_rows import NO_PARSE, NO_TAG, Row
-from clustercoref.traits.heads import syntactic_head
 
 _UNIVERSAL_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError
-from clustercoref.traits.chinese import HAN, gaps, is_chinese
+from clustercoref.features.chinese import HAN, gaps, is_chinese
 
 MAX_TOKENS = 2_000_000
 _CHARACTERS_PER_TOKEN = 50  # more than any language needs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from clustercoref.document import Clusters, Document, Span
 from clustercoref.errors import warn
-from clustercoref.traits.heads import syntactic_head
+from clustercoref.features.heads import syntactic_head
 
 MATCHES = ("exact", "head")
 _MOST_CELLS = 4_000_000  # of one table for a whole document

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,22 @@ from clustercoref.document import Document, Span, as_span, in_text_order
 from clustercoref.envs.core.cluster_features import Leaves
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.links import Links, default_links
-from clustercoref.traits.mentions import MentionTraits, mention_traits
-from clustercoref.traits.pairs import Records, mention_records
+from clustercoref.features.mentions import MentionTraits, mention_traits
+from clustercoref.features.pairs import Records, mention_records
 
 Detector = Callable[[Document], Iterable[tuple[int, int]]]
 AnyLinks = Iterable[tuple[int, int, float]]
+
+
+class Prepared(NamedTuple):
+    """What a policy's `prepare` gives: links, with the encoding that they come from.
+
+    It serves wherever links do, and the encoding then reaches `features` as `offers.encoded`.
+    """
+
+    links: AnyLinks | None
+    encoded: Any = None
+    join: Callable[[Sequence[Any]], Any] | None = None  # makes one of several documents' encodings
 
 
 class Memo(dict[Any, Any]):
@@ -30,6 +41,7 @@ class Board:
     document: Document  # without its clusters
     mentions: tuple[Span, ...]
     links: Links
+    prepared: Prepared | None = None
     memo: Memo = field(default_factory=Memo)
     # [merges, 2]: pairs of mentions whose clusters are joined before the first step
     merged: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
@@ -37,8 +49,13 @@ class Board:
 
     @classmethod
     def of(
-        cls, document: Document, mentions: Iterable[tuple[int, int]], links: AnyLinks | None
+        cls,
+        document: Document,
+        mentions: Iterable[tuple[int, int]],
+        links: AnyLinks | Prepared | None,
     ) -> "Board":
+        prepared = links if isinstance(links, Prepared) else None
+        links = links.links if isinstance(links, Prepared) else links
         spans, text = tuple(map(as_span, mentions)), document.without_clusters()
         document.check_spans(spans)
         if links is None:
@@ -46,7 +63,7 @@ class Board:
             links = default_links(text, spans)
         links = Links.of(links)
         links.check(len(spans))
-        return cls(text, spans, links)
+        return cls(text, spans, links, prepared)
 
     def resumed(self, anaphors: range, merged: Ints) -> "Board":
         """A game that is under way, and has only these anaphors left."""
@@ -72,6 +89,15 @@ class Boards(list[Board]):
         self.sizes = np.array([len(board.mentions) for board in boards], np.int64)
         self.starts = self.sizes.cumsum() - self.sizes
         self.memo = Memo()
+
+    @cached_property
+    def encoded(self) -> Any:
+        """The encodings that came with the links, as one. None unless all came with one."""
+        prepared = [board.prepared for board in self if board.prepared]
+        if len(prepared) < len(self):
+            return None
+        first, encodings = prepared[0], [each.encoded for each in prepared]
+        return first.join(encodings) if first.join and len(self) > 1 else first.encoded
 
     @cached_property
     def records(self) -> Records:

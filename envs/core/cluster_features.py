@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from clustercoref.compiled import kernel
 from clustercoref.envs.core.dynamics import Ints, Offered, Position, Small
-from clustercoref.traits import words
-from clustercoref.traits.mentions import NOMINAL, PRONOUN, MentionTraits
-from clustercoref.traits.pairs import Floats, Records, as_records
+from clustercoref.features import words
+from clustercoref.features.mentions import NOMINAL, PRONOUN, MentionTraits
+from clustercoref.features.pairs import Floats, Records, as_records
 
 Bits = NDArray[np.uint64]
 

@@ -9,15 +9,15 @@ from numpy.typing import ArrayLike
 
 from clustercoref.document import Clusters, Document
 from clustercoref.envs.core.agendas import Agenda, Rules
-from clustercoref.envs.core.boards import AnyLinks, Board, Boards
+from clustercoref.envs.core.boards import AnyLinks, Board, Boards, Prepared
+from clustercoref.envs.core.counts import Reals
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.games import Games
-from clustercoref.envs.core.ledgers import make_ledger, reward_key
 from clustercoref.envs.core.members import Cluster
 from clustercoref.envs.core.observing import surface_features
 from clustercoref.envs.core.offers import Offers
+from clustercoref.envs.core.rewards import make_ledger, reward_key
 from clustercoref.envs.core.state import Features, State
-from clustercoref.envs.core.tallies import Reals
 from clustercoref.metrics import Metric, Scoreboard
 
 
@@ -99,7 +99,7 @@ class Episode:
         self,
         document: Document,
         mentions: Iterable[tuple[int, int]] | None = None,
-        links: AnyLinks | None = None,
+        links: AnyLinks | Prepared | None = None,
         *,
         reward: str | Metric = "b3",
         singletons: str = "keep",

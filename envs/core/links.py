@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from clustercoref.document import Document, Span
 from clustercoref.errors import LOWER_RATE, InputError
-from clustercoref.traits.features import compatible
-from clustercoref.traits.mentions import PRONOUN, mention_traits
+from clustercoref.features.flags import compatible
+from clustercoref.features.mentions import PRONOUN, mention_traits
 
 _NEAREST = 64  # the mentions just before an anaphor, which the default always links to it
 _MATCHES = 8  # and the latest ones that share its words or head, however far back

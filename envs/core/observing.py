@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from clustercoref.envs.core.cluster_features import CLUSTER_FEATURE_NAMES
 from clustercoref.errors import InputError
-from clustercoref.traits.pairs import LINK_FEATURE_NAMES, PAIR_FEATURES, Floats
+from clustercoref.features.pairs import LINK_FEATURE_NAMES, PAIR_FEATURES, Floats
 
 if TYPE_CHECKING:
     from clustercoref.envs.core.offers import Offers

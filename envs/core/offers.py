@@ -13,7 +13,7 @@ from clustercoref.envs.core.cluster_features import CLUSTER_FEATURES, write_clus
 from clustercoref.envs.core.dynamics import Ints, Offered
 from clustercoref.envs.core.members import pairs_across, write_members_among
 from clustercoref.envs.core.state import State
-from clustercoref.traits.pairs import PAIR_FEATURES, Floats, write_pair_features
+from clustercoref.features.pairs import PAIR_FEATURES, Floats, write_pair_features
 
 if TYPE_CHECKING:
     from clustercoref.envs.core.games import Games
@@ -91,6 +91,11 @@ class Offers:
     def documents(self) -> Ints:
         """[rows]: which document each is about, where a policy has joined their encodings."""
         return read_only(self._games._position.board[self._game])
+
+    @property
+    def encoded(self) -> Any:
+        """In an environment whose `links` is a policy's `prepare`: that policy's encoding."""
+        return self._boards.encoded
 
     @cached_property
     def link_features(self) -> Floats:

@@ -12,7 +12,7 @@ from clustercoref.document import Document, Span
 from clustercoref.envs.core.links import Link
 from clustercoref.envs.core.members import Cluster, clusters_at
 from clustercoref.envs.core.observing import Observation, observe, surface_features
-from clustercoref.traits.pairs import Floats
+from clustercoref.features.pairs import Floats
 
 if TYPE_CHECKING:
     from clustercoref.envs.core.offers import Offers

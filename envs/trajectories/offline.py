@@ -10,7 +10,7 @@ from clustercoref.envs.core.agendas import Script
 from clustercoref.envs.core.episodes import Episode
 from clustercoref.envs.core.observing import surface_features
 from clustercoref.envs.core.state import Features
-from clustercoref.envs.faces.dealing import spaces_for
+from clustercoref.envs.gym.sampling import spaces_for
 from clustercoref.envs.trajectories.trajectory import Trajectory
 from clustercoref.errors import InputError
 

@@ -14,9 +14,9 @@ from clustercoref.document import Document, Span
 from clustercoref.envs import ClusterMergeBatchEnv, ClusterMergeEnv
 from clustercoref.envs.core.links import default_links
 from clustercoref.experiments.benchmark.measuring import Row, Work, best_of_three, peak_megabytes
+from clustercoref.features.mentions import mention_traits
 from clustercoref.metrics import score_documents
 from clustercoref.metrics.definitions import TITLES
-from clustercoref.traits.mentions import mention_traits
 
 _GAMES = 32
 

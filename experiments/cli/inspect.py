@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clustercoref.agents import MentionDetector, Policy, RuleDetector, record
-from clustercoref.agents.playing.model import Mentions
+from clustercoref.agents.core.model import Mentions
 from clustercoref.document import Document
 from clustercoref.envs import Trajectory, read_trajectory, write_graphml, write_trajectory
 from clustercoref.errors import InputError, unknown, warn

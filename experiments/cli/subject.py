@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from clustercoref.agents import MentionDetector, Policy, RuleDetector
-from clustercoref.agents.playing.model import detector_of
+from clustercoref.agents.core.model import detector_of
 from clustercoref.corpora import CORPORA, SPLITS, load_corpus
 from clustercoref.corpora.sources import corpus_folders
 from clustercoref.document import Document

@@ -9,9 +9,9 @@ from clustercoref.corpora import challenges
 from clustercoref.corpora.challenges import Question
 from clustercoref.document import Clusters, Document, Span
 from clustercoref.experiments.console import print_table
+from clustercoref.features.heads import head_word
 from clustercoref.metrics import Score, score_documents
 from clustercoref.metrics.matching import matched_by_head
-from clustercoref.traits.heads import head_word
 
 Figures = dict[str, Any]
 

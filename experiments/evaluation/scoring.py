@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from clustercoref.agents import Policy
-from clustercoref.agents.playing.model import Mentions, detector_for
-from clustercoref.agents.playing.runner import resolve_all
+from clustercoref.agents.core.model import Mentions, detector_for
+from clustercoref.agents.core.runner import resolve_all
 from clustercoref.document import Document
 from clustercoref.formats.text import check_lengths
 from clustercoref.metrics import Score, Scores, score_documents

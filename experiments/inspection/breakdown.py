@@ -12,17 +12,17 @@ from typing import Any
 from scipy.cluster.hierarchy import DisjointSet
 
 from clustercoref.agents import Oracle, Playthrough, Policy, evaluating, play
-from clustercoref.agents.playing.adapter import as_batch_policy
-from clustercoref.agents.playing.model import Mentions, detector_for, in_language_of, shown_to
-from clustercoref.agents.systems.baselines import entities_of
+from clustercoref.agents.core.adapter import as_batch_policy
+from clustercoref.agents.core.model import Mentions, detector_for, in_language_of, shown_to
+from clustercoref.agents.policies.baselines import entities_of
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
 from clustercoref.envs.core.boards import AnyLinks
 from clustercoref.experiments.evaluation.scoring import evaluate
+from clustercoref.features.languages import lexicon_of
+from clustercoref.features.mentions import KINDS, PRONOUN, MentionTraits
+from clustercoref.features.words import fold
 from clustercoref.terminal import progress
-from clustercoref.traits.languages import lexicon_of
-from clustercoref.traits.mentions import KINDS, PRONOUN, MentionTraits
-from clustercoref.traits.words import fold
 
 _MATCHES = ("string match", "head match", "no match")
 _DISTANCES = {0: "same sentence", 1: "1 sentence", 2: "2 to 4 sentences", 5: "5 or more sentences"}

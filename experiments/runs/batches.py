@@ -7,10 +7,10 @@ from itertools import islice
 from math import inf
 
 from clustercoref.agents import Policy, TunedEncoder, evaluating
+from clustercoref.agents.core.model import detector_of, in_language_of, is_module
+from clustercoref.agents.core.pieces import cuts_of, pieces_of
+from clustercoref.agents.core.policy import gold_and_found
 from clustercoref.agents.networks.layouts import ALL_PAIRS_UP_TO
-from clustercoref.agents.playing.model import detector_of, in_language_of, is_module
-from clustercoref.agents.playing.pieces import cuts_of, pieces_of
-from clustercoref.agents.playing.policy import gold_and_found
 from clustercoref.document import Document
 from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import InputError

@@ -13,10 +13,10 @@ import torch
 from torch import nn
 
 from clustercoref.agents import Encoder, Lesson, Supervised, TunedEncoder, evaluating
+from clustercoref.agents.core.model import Tunable, has_weights, in_language_of
+from clustercoref.agents.core.rollouts import counting_actions
 from clustercoref.agents.learners.base import mean_logs
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.playing.model import Tunable, has_weights, in_language_of
-from clustercoref.agents.playing.rollouts import counting_actions
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config

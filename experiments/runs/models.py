@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustercoref.agents import MentionDetector, Policy, RandomPolicy, Resolver, RuleDetector
-from clustercoref.agents.playing.model import (
+from clustercoref.agents.core.model import (
     attach_detector,
     check_weights_are_reachable,
     detector_of,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from inspect import isfunction
 
 from clustercoref.agents import Learner, Policy
-from clustercoref.agents.playing.model import detector_of, is_module
+from clustercoref.agents.core.model import detector_of, is_module
 from clustercoref.corpora import SPLITS
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from clustercoref.agents import Learner, Policy, check_policy
+from clustercoref.agents.core.model import has_weights
+from clustercoref.agents.core.pieces import pieces_of
 from clustercoref.agents.learners.optimising import Optimising
-from clustercoref.agents.playing.model import has_weights
-from clustercoref.agents.playing.pieces import pieces_of
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.classes import build, import_class

@@ -8,15 +8,15 @@ from typing import Any, Self
 from torch.utils.tensorboard import SummaryWriter
 
 from clustercoref.agents import Policy, record
-from clustercoref.agents.playing.model import detector_of
+from clustercoref.agents.core.model import detector_of
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import warn
 from clustercoref.experiments.inspection.picture import forest_picture
 from clustercoref.experiments.runs.history import Epoch, dev_f1
+from clustercoref.features.mentions import Ints
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.terminal import say
-from clustercoref.traits.mentions import Ints
 
 _COLLAPSED, _FEWEST_STEPS = 0.99, 20
 _PLAYED = 500  # mentions, for a picture of the first few

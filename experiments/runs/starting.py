@@ -3,7 +3,7 @@
 from torch import nn
 
 from clustercoref.agents import PairNetwork
-from clustercoref.agents.playing.model import is_module
+from clustercoref.agents.core.model import is_module
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.folder import Run

@@ -26,13 +26,13 @@ from clustercoref.agents import (
     record,
     resolve,
 )
+from clustercoref.agents.core.model import attach_detector
+from clustercoref.agents.core.pieces import cuts_of, pieces_of
+from clustercoref.agents.core.rollouts import best_actions, read, replayed_scores, roll_out
 from clustercoref.agents.learners.rescaling import swapped_scores
 from clustercoref.agents.networks import layouts
 from clustercoref.agents.networks.linked_vectors import ends_of
-from clustercoref.agents.networks.reach import reach
-from clustercoref.agents.playing.model import attach_detector
-from clustercoref.agents.playing.pieces import cuts_of, pieces_of
-from clustercoref.agents.playing.rollouts import best_actions, read, replayed_scores, roll_out
+from clustercoref.agents.networks.pruning import reach
 from clustercoref.experiments import evaluate, load_config, train
 from clustercoref.experiments.benchmark.scaling import joined
 from clustercoref.experiments.inspection.breakdown import breakdown

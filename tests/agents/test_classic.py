@@ -23,10 +23,10 @@ from clustercoref.agents import (
     evaluating,
     resolve,
 )
+from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.playing.model import attach_detector
 from clustercoref.experiments import evaluate, load_policy
-from clustercoref.traits.roles import OBJECT, OBLIQUE, POSSESSOR, SUBJECT, grammatical_roles
+from clustercoref.features.roles import OBJECT, OBLIQUE, POSSESSOR, SUBJECT, grammatical_roles
 
 
 def fit(policy, documents, epochs, rate):

@@ -18,7 +18,7 @@ from clustercoref.agents import (
     ranking_loss,
     resolve,
 )
-from clustercoref.agents.playing.model import attach_detector
+from clustercoref.agents.core.model import attach_detector
 from clustercoref.envs import ClusterMergeEnv
 from clustercoref.experiments import evaluate, load_policy
 from clustercoref.formats.trees import parse_bits

@@ -29,10 +29,10 @@ from clustercoref.agents import (
     resolve,
     score_matrix,
 )
+from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.networks.bags import max_and_mean, reduce_rows
 from clustercoref.agents.networks.dropout import Dropout
-from clustercoref.agents.playing.model import attach_detector
+from clustercoref.agents.networks.segments import max_and_mean, reduce_rows
 from clustercoref.envs import ClusterMergeEnv
 from clustercoref.experiments import evaluate, load_policy
 

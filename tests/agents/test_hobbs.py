@@ -5,8 +5,8 @@ import pytest
 
 from clustercoref import Document, InputError, Span
 from clustercoref.agents import Hobbs, check_policy, play, resolve
+from clustercoref.features.heads import phrases_within
 from clustercoref.formats.trees import parse_bits
-from clustercoref.traits.heads import phrases_within
 
 
 def parsed(*trees):

@@ -20,12 +20,12 @@ from clustercoref.agents import (
     Supervised,
     play,
 )
+from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.learners.rescaling import swapped_scores
 from clustercoref.agents.learners.search import action_values
 from clustercoref.agents.learners.terms import discounted
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.playing.model import attach_detector
-from clustercoref.agents.systems.baselines import oracle_scores
+from clustercoref.agents.policies.baselines import oracle_scores
 from clustercoref.envs import Episode, surface_features
 from clustercoref.envs.core.agendas import AGENDAS
 from clustercoref.experiments import evaluate

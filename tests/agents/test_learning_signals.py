@@ -20,12 +20,12 @@ from clustercoref.agents import (
     Reinforce,
     rescore,
 )
+from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.learners import ppo, reinforce
 from clustercoref.agents.learners.group import group_advantages
 from clustercoref.agents.learners.search import action_costs
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.playing.model import attach_detector
-from clustercoref.agents.systems.baselines import Oracle, oracle_scores
+from clustercoref.agents.policies.baselines import Oracle, oracle_scores
 from clustercoref.envs import Episode, Episodes, surface_features
 from clustercoref.experiments import load_config, train
 

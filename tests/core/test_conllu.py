@@ -12,9 +12,9 @@ from clustercoref import (
     read_documents,
     write_documents,
 )
+from clustercoref.features.heads import head_word, syntactic_head
 from clustercoref.formats.trees import parse_bits
 from clustercoref.metrics import score_documents
-from clustercoref.traits.heads import head_word, syntactic_head
 
 HEADER = "# newdoc id = d\n# global.Entity = eid-etype-head-other\n"
 TEXT = f"""{HEADER}# meta::genre = news

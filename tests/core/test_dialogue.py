@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from clustercoref import Document, parse_brackets
+from clustercoref.features.dialogue import DIALOGUE_FEATURES, parties_of, speakers_of
 from clustercoref.formats.text import tokenise
-from clustercoref.traits.dialogue import DIALOGUE_FEATURES, parties_of, speakers_of
 
 
 def parties(text):

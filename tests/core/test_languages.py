@@ -10,9 +10,9 @@ from clustercoref.agents import RuleDetector, StringMatch, play, record
 from clustercoref.agents.encoders.spacing import detokenise
 from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import load_config
-from clustercoref.traits import words
-from clustercoref.traits.mentions import NAME, NOMINAL, PRONOUN, MentionTraits
-from clustercoref.traits.roles import OTHER, grammatical_roles
+from clustercoref.features import words
+from clustercoref.features.mentions import NAME, NOMINAL, PRONOUN, MentionTraits
+from clustercoref.features.roles import OTHER, grammatical_roles
 
 
 def read(text, language):

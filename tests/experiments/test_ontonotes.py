@@ -9,8 +9,8 @@ import pytest
 from clustercoref import Document, InputWarning, load, read_documents
 from clustercoref.agents.encoders.spacing import detokenise
 from clustercoref.experiments import load_config
+from clustercoref.features.mentions import KINDS, MentionTraits
 from clustercoref.formats.text import tokenise
-from clustercoref.traits.mentions import KINDS, MentionTraits
 
 # Word, tag, parse bit, speaker, coreference.
 TEXTS = {

@@ -12,9 +12,9 @@ from clustercoref.document import Document, in_text_order
 from clustercoref.envs import Decision, Shares, Trajectory
 from clustercoref.experiments.inspection import figures
 from clustercoref.experiments.inspection.steps import costliest
+from clustercoref.features.languages import lexicon_of
+from clustercoref.features.words import fold
 from clustercoref.terminal import printable
-from clustercoref.traits.languages import lexicon_of
-from clustercoref.traits.words import fold
 
 _PASSAGE = 120  # tokens; the page draws only the passages that are in sight
 

@@ -1,0 +1,89 @@
+"""Playing a document and keeping all that explains each decision."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from clustercoref.agents.core.model import Mentions, evaluating
+from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.rollouts import Reading, read
+from clustercoref.agents.core.runner import play_reading
+from clustercoref.agents.core.scores import Scores, as_array
+from clustercoref.document import Document
+from clustercoref.envs import Decision, Episode, Shares, State, Trajectory
+from clustercoref.envs.trajectories.trajectory import name_of
+from clustercoref.errors import InputError
+from clustercoref.metrics import Metric
+
+# Two large clusters have thousands of pairs; a trajectory keeps those of the weightiest mentions.
+_ROWS, _COLUMNS = 6, 10
+
+
+def record(
+    policy: Policy,
+    document: Document,
+    *,
+    mentions: Mentions = None,
+    reward: str | Metric = "b3",
+    singletons: str = "keep",
+    force: Mapping[int, int] | None = None,
+    shares: bool = True,
+    sample: int | None = None,
+) -> Trajectory:
+    """The policy's greedy play. `force` maps step numbers, from 1, to the actions to take there.
+
+    `shares=False` skips the work of explaining each merge's score. With a seed as `sample`, actions
+    are drawn from the softmax of the scores. `mentions` is as for `play`.
+    """
+    forced, random = force or {}, np.random.default_rng(sample)
+    steps: list[Decision] = []
+    scores_before: list[float] = []
+
+    def choose(episode: Episode, scores: Scores) -> int:
+        number, state = len(steps) + 1, episode.state
+        noise = 0 if sample is None else random.gumbel(size=len(scores))
+        action = forced.get(number, int((scores + noise).argmax()))
+        if action not in range(len(scores)):
+            raise InputError(f"step {number} has actions 0 to {len(scores) - 1}, not {action}")
+        links = tuple((int(i), int(j)) for i, j, _ in state.links)
+        rewards = tuple(episode.action_rewards())
+        parts = _shares(reading, state) if shares else None
+        scores_before.append(episode.score)
+        steps.append(
+            Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced, parts)
+        )
+        return action
+
+    with evaluating(policy):
+        reading = read(policy, document, mentions)
+        end = play_reading(reading, choose, reward, singletons).episode
+    if unreached := [number for number in forced if number not in range(1, len(steps) + 1)]:
+        raise InputError(f"the episode has steps 1 to {len(steps)}, not {unreached[0]}")
+    first, *running = [*scores_before, end.score]
+    scored = tuple(step._replace(score=score) for step, score in zip(steps, running, strict=True))
+    names = (type(policy).__name__, policy.agenda, name_of(reward), singletons)
+    return Trajectory(document, end.state.mentions, scored, first, *names)
+
+
+def _shares(reading: Reading, state: State) -> tuple[Shares, ...] | None:
+    parts = reading.player.shares(reading.encoded, state)
+    if parts is None:
+        return None
+    return tuple(
+        _weightiest(as_array(table), float(rest), *(some[0] if some else state.candidates[k]))
+        for k, (table, rest, *some) in zip(range(len(state.links)), parts, strict=True)
+    )
+
+
+def _weightiest(table: Any, rest: float, one: tuple[int, ...], other: tuple[int, ...]) -> Shares:
+    rows = np.sort(np.argsort(-abs(table).max(axis=1), kind="stable")[:_ROWS])
+    columns = np.sort(np.argsort(-abs(table).max(axis=0), kind="stable")[:_COLUMNS])
+    kept = table[np.ix_(rows, columns)]
+    return Shares(
+        tuple(one[row] for row in rows),
+        tuple(other[column] for column in columns),
+        tuple(map(tuple, kept.tolist())),
+        float(table.sum() - kept.sum()) if kept.size < table.size else 0.0,
+        rest,
+    )

@@ -1,0 +1,86 @@
+"""The maximum and the mean of bags of a table's rows.
+
+On the CPU, torch's own maximum takes ten times as long as these kernels, and most of a step.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from clustercoref.compiled import kernel
+from clustercoref.features.mentions import Ints
+from clustercoref.features.pairs import Floats
+
+
+def max_and_mean(table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
+    """[bags, 2 * size]. `rows` has one bag's rows after another's, and `counts` their numbers."""
+    if table.device.type == "cpu" and table.dtype == torch.float32:
+        bags = rows.long().contiguous().numpy(), counts.long().contiguous().numpy()
+        pooled: Tensor = _MaxAndMean.apply(table.contiguous(), *bags)  # type: ignore[no-untyped-call]
+        return pooled
+    return torch.cat([reduce_rows(table, rows, counts, mode) for mode in ("max", "mean")], dim=1)
+
+
+def reduce_rows(table: Tensor, rows: Tensor, counts: Tensor, mode: str) -> Tensor:
+    return nn.functional.embedding_bag(rows, table, counts.cumsum(0) - counts, mode=mode)
+
+
+class _MaxAndMean(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, table: Tensor, rows: Ints, counts: Ints) -> Tensor:
+        out = np.zeros((len(counts), 2, table.shape[1]), np.float32)
+        if not _pool(table.detach().numpy(), rows, counts, out):
+            raise IndexError("the rows to pool do not fit their table or their counts")
+        ctx.save_for_backward(table)
+        ctx.bags = rows, counts
+        return torch.from_numpy(out.reshape(len(counts), 2 * table.shape[1]))
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        [table], (rows, counts) = ctx.saved_tensors, ctx.bags
+        given = gradient.contiguous().numpy().reshape(len(counts), 2, table.shape[1])
+        out, scratch = np.zeros(table.shape, np.float32), np.empty((2, table.shape[1]), np.float32)
+        _spread(table.detach().numpy(), rows, counts, given, scratch, out)
+        return torch.from_numpy(out), None, None
+
+
+@kernel
+def _pool(table: Floats, rows: Ints, counts: Ints, out: Floats) -> bool:
+    end = 0
+    for bag in range(len(counts)):
+        start, end, peak, mean = end, end + counts[bag], out[bag, 0], out[bag, 1]
+        share = np.float32(1 / counts[bag])
+        for k in range(start, end):
+            if not (0 <= k < len(rows) and 0 <= rows[k] < len(table)):
+                return False
+            row = table[rows[k]]
+            for d in range(len(row)):
+                peak[d] = row[d] if (k == start) | (row[d] > peak[d]) else peak[d]
+                mean[d] += row[d] * share
+    return True
+
+
+@kernel
+def _spread(
+    table: Floats, rows: Ints, counts: Ints, gradient: Floats, scratch: Floats, out: Floats
+) -> None:
+    """A maximum's gradient goes to the first row that holds it."""
+    end, peak, owed = 0, scratch[0], scratch[1]
+    for bag in range(len(counts)):
+        start, end, of_mean = end, end + counts[bag], gradient[bag, 1]
+        share = np.float32(1 / counts[bag])
+        for d in range(len(peak)):
+            peak[d], owed[d] = -np.inf, gradient[bag, 0, d]
+        for k in range(start, end):
+            row = table[rows[k]]
+            for d in range(len(row)):
+                peak[d] = row[d] if row[d] > peak[d] else peak[d]
+        for k in range(start, end):
+            row, target = table[rows[k]], out[rows[k]]
+            for d in range(len(row)):
+                paid = owed[d] if row[d] == peak[d] else np.float32(0)
+                target[d] += paid + of_mean[d] * share
+                owed[d] -= paid

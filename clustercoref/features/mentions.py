@@ -1,0 +1,118 @@
+"""What the surface of the text says about each mention."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustercoref.document import Document, Span
+from clustercoref.features import words
+from clustercoref.features.heads import head_word
+from clustercoref.features.languages import Lexicon, lexicon_of
+from clustercoref.features.quotes import find_quotes, find_speakers
+
+Ints = NDArray[np.int64]
+PRONOUN, NAME, NOMINAL = 0, 1, 2
+KINDS = ("pronoun", "name", "nominal")
+
+
+class MentionTraits:
+    """Arrays with an entry per mention. Equal ids mean equal strings, and -1 means none."""
+
+    def __init__(self, document: Document, mentions: Sequence[Span]) -> None:
+        tokens, lexicon = document.tokens, lexicon_of(document)
+        heads = [head_word(document, mention) for mention in mentions]
+        lowered = [tuple(map(words.fold, tokens[start:end])) for start, end in mentions]
+        # A mention's core ends at its head: "the old king" of "the old king of Spain".
+        cores = [tokens[m.start : head + 1] for m, head in zip(mentions, heads, strict=True)]
+        pronouns = [lexicon.pronouns.get(text[0]) if len(text) == 1 else None for text in lowered]
+        grammar = [
+            p or _noun_grammar(core, lexicon) for p, core in zip(pronouns, cores, strict=True)
+        ]
+
+        self.start = _ints(mention.start for mention in mentions)
+        self.end = _ints(mention.end for mention in mentions)
+        self.head = _ints(heads)
+        self.sentence = np.searchsorted([s.end for s in document.sentences], self.start, "right")
+        self.text_id = _ids(lowered)
+        self.head_id = _ids(words.fold(tokens[head]) for head in heads)
+        self.core_id = _ids(tuple(map(words.fold, core)) for core in cores)
+        self.family, self.person, self.gender, self.number = (
+            _ints(traits[i] for traits in grammar) for i in range(4)
+        )
+        self.names = [
+            frozenset() if p else _name_words(core, lexicon) or _tagged_name(document, head)
+            for p, core, head in zip(pronouns, cores, heads, strict=True)
+        ]
+        self.kind = np.where(
+            self.family > 0, PRONOUN, _ints(NAME if names else NOMINAL for names in self.names)
+        )
+        self.first_name_id = _ids(
+            next((word for word in core if word in names), None)
+            for core, names in zip(cores, self.names, strict=True)
+        )
+        self.definite = _ints(text[0] in lexicon.definite for text in lowered)
+        self.indefinite = _ints(text[0] in lexicon.indefinite for text in lowered)
+        speakers = document.speakers
+        self.speaker_id = _ids((speakers and speakers[m.start]) or None for m in mentions)
+
+        quotes = find_quotes(tokens)
+        speaking = find_speakers(document, quotes, mentions)
+        # How many quotations have begun by each mention, and whether it is inside the last one.
+        self.turn = np.searchsorted([quote.start for quote in quotes], self.start, "right")
+        self.quoted = self.start < _ints([0, *(quote.end for quote in quotes)])[self.turn]
+        # The mention that speaks a mention's quotation, the one before it and the one after it.
+        by_turn = _ints([-1, -1, *speaking, -1])
+        self.voice, self.previous_voice, self.next_voice = (
+            np.where(self.quoted, by_turn[self.turn + 1 + step], -1) for step in (0, -1, 1)
+        )
+        self.speaks = np.isin(np.arange(len(mentions)), speaking)
+
+
+@lru_cache(maxsize=128)
+def mention_traits(document: Document, mentions: tuple[Span, ...]) -> MentionTraits:
+    return MentionTraits(document, mentions)
+
+
+def _noun_grammar(core: Sequence[str], lexicon: Lexicon) -> words.Pronoun:
+    head, is_name = core[-1].lower(), core[-1][:1].isupper()
+    clues = {head, *map(str.lower, _after_possessor(core, lexicon) if is_name else ())}
+    male, female = bool(clues & lexicon.male), bool(clues & lexicon.female)
+    gender = words.UNKNOWN if male == female else words.MALE if male else words.FEMALE
+    inflected = head.endswith(lexicon.plural_endings) and not head.endswith(("ss", "us"))
+    plural = lexicon.conjunction in core or head in lexicon.plurals or (inflected and not is_name)
+    plural = plural or head.endswith(("们", "們")) or not words.CHINESE_AND.isdisjoint(core[1:-1])
+    return words.Pronoun(0, 3, gender, words.PLURAL if plural else words.SINGULAR)
+
+
+def _after_possessor(core: Sequence[str], lexicon: Lexicon) -> Sequence[str]:
+    endings = [i for i, word in enumerate(core[:-1]) if word in lexicon.possessive_endings]
+    return core[endings[-1] + 1 :] if endings else core
+
+
+def _name_words(core: Sequence[str], lexicon: Lexicon) -> frozenset[str]:
+    if not core[-1][:1].isupper():
+        return frozenset()
+    common = (lexicon.titles, lexicon.definite, lexicon.indefinite, lexicon.pronouns)
+    return frozenset(
+        word
+        for word in _after_possessor(core, lexicon)
+        if word[:1].isupper() and not any(words.fold(word) in listed for listed in common)
+    )
+
+
+def _tagged_name(document: Document, head: int) -> frozenset[str]:
+    """Chinese has no capitals, but its treebank tags proper nouns."""
+    return frozenset(
+        [document.tokens[head]] if document.tags and document.tags[head] == "NR" else []
+    )
+
+
+def _ints(values: Iterable[int]) -> Ints:
+    return np.fromiter(values, dtype=np.int64)
+
+
+def _ids(values: Iterable[Hashable]) -> Ints:
+    ids: dict[Hashable, int] = {None: -1}
+    return _ints(ids.setdefault(value, len(ids)) for value in values)
