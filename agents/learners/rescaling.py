@@ -17,7 +17,7 @@ from clustercoref.agents.learners.terms import (
     rescore,
     supervised_loss,
 )
-from clustercoref.envs.core.rewards import make_ledger
+from clustercoref.envs.core.rewards import make_scorer
 from clustercoref.errors import check_range
 
 
@@ -58,7 +58,7 @@ def swapped_scores(played: Rollouts, lesson: Lesson) -> Scores:
     """[steps, actions]: the episode's final score, had that step alone taken that action."""
     offers, actions, board = played.offers, played.actions[:, 0], played.readings[0].board
     steps, mentions = np.arange(len(offers)), len(board.mentions)
-    ledger = make_ledger([lesson.document], offers._boards, 1, lesson.reward, lesson.singletons)
+    ledger = make_scorer([lesson.document], offers._boards, 1, lesson.reward, lesson.singletons)
     ledger.start(steps[:1], steps[:1])
     node_of, new = np.arange(mentions, dtype=np.int32)[None], np.array([mentions])
 

@@ -16,7 +16,7 @@ from clustercoref.envs.core.games import Games
 from clustercoref.envs.core.members import Cluster
 from clustercoref.envs.core.observing import surface_features
 from clustercoref.envs.core.offers import Offers
-from clustercoref.envs.core.rewards import make_ledger, reward_key
+from clustercoref.envs.core.rewards import make_scorer, reward_key
 from clustercoref.envs.core.state import Features, State
 from clustercoref.metrics import Metric, Scoreboard
 
@@ -37,7 +37,7 @@ class Episodes:
     ) -> None:
         self._documents, self._scoring = documents, (reward, singletons)
         self._games = games = Games(boards, rules, board_of_each)
-        self._ledger = make_ledger(documents, boards, len(games), reward, singletons)
+        self._ledger = make_scorer(documents, boards, len(games), reward, singletons)
         self._has_gold = np.array([bool(document.clusters) for document in documents], np.float64)
         self._start_ledger(games._every)
         self.offers: Offers = games.offers

@@ -29,7 +29,7 @@ class Ledger(Protocol):
     def select(self, games: Ints) -> Self: ...
 
 
-def make_ledger(
+def make_scorer(
     documents: Sequence[Document], boards: Boards, games: int, reward: str | Metric, singletons: str
 ) -> Ledger:
     keys = [reward_key(d, board.scored) for d, board in zip(documents, boards, strict=True)]
