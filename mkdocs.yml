@@ -6,6 +6,7 @@ use_directory_urls: false  # so that the built pages also open from the disk
 exclude_docs: /hooks/
 not_in_nav: /repository/
 hooks:
+  - .ci/assembled.py
   - docs/hooks/api_pages.py
   - docs/hooks/repository_links.py
 
@@ -34,7 +35,7 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
-          paths: [.]
+          paths: [build/assembled]
           options:
             docstring_options: {warn_missing_types: false}
             extensions: [docs/hooks/api_members.py]

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from clustercoref.checkout import find_folders_beside
 from clustercoref.corpora import load_corpus
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, InputWarning
@@ -22,6 +23,8 @@ __all__ = [
     "read_documents",
     "write_documents",
 ]
+
+find_folders_beside()
 
 
 def __getattr__(name: str) -> Any:

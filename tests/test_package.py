@@ -1,21 +1,29 @@
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 
 
-def test_every_package_is_listed_for_the_wheel():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {
-        ".".join(["clustercoref", *file.parent.relative_to(ROOT).parts]).replace(
-            "clustercoref.clustercoref", "clustercoref"
-        )
-        for top in ("clustercoref", "envs", "agents", "experiments")
-        for file in (ROOT / top).rglob("*.py")
-    }
-    assert set(listed) == found
+@pytest.mark.parametrize("folder", ["root", "elsewhere"])
+def test_an_editable_install_gives_the_three_folders_and_nothing_else(folder, tmp_path):
+    (tmp_path / "clustercoref" / "envs").mkdir(parents=True)  # as a clone is named
+    program = f"""
+import sys
+from importlib.util import find_spec
+sys.path.insert(1, {str(ROOT / ".ci" / "editable")!r})
+from clustercoref import Document
+assert not find_spec("clustercoref.examples")
+for name in ("envs", "agents", "experiments"):
+    print(find_spec(f"clustercoref.{{name}}").origin)
+"""
+    folder = ROOT if folder == "root" else tmp_path
+    found = subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True)
+    assert list(map(Path, found.splitlines())) == [
+        ROOT / name / "__init__.py" for name in ("envs", "agents", "experiments")
+    ]
 
 
 def test_help_score_and_the_environment_need_no_torch(tmp_path):
