@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from platformdirs import user_cache_path
 from clustercoref.errors import InputError
 
 PathLike = str | os.PathLike[str]
+_RETURNS = re.compile(r"\r+\n?")
 
 
 def data_folder() -> Path:
@@ -31,24 +33,33 @@ def read_text(path: Path, max_megabytes: int = 1000) -> str:
     try:
         if path.stat().st_size > max_megabytes * 10**6:
             raise InputError(f"{path}: larger than the limit of {max_megabytes} MB; split it")
-        return path.read_text(encoding="utf-8-sig")
+        data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise _not_utf8(error, path) from None
+    return with_plain_line_ends(decode(data, path).removeprefix("\ufeff"))
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: PathLike) -> str:
     """Unlike `read_text`, it keeps line ends and a byte order mark, so that offsets hold."""
     try:
-        return data.decode()
+        text = data.decode()
     except UnicodeDecodeError as error:
-        raise _not_utf8(error, name) from None
+        raise _not_utf8(name, data[: error.start]) from None
+    if "\0" in text:
+        raise _not_utf8(name, data[: data.index(0)], ": it has NUL bytes, as UTF-16 does")
+    return text
 
 
-def _not_utf8(error: UnicodeDecodeError, name: PathLike) -> InputError:
-    line = error.object.count(b"\n", 0, error.start) + 1
-    return InputError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8")
+def _not_utf8(name: PathLike, before: bytes, sign: str = "") -> InputError:
+    line = before.count(b"\n") + 1
+    return InputError(f"{name}:{line}: not UTF-8 text{sign}; save the file as UTF-8")
+
+
+def with_plain_line_ends(text: str) -> str:
+    r"""`\r\r\n`, which Python's csv module writes on Windows, ends one line too."""
+    if "\r" not in text:
+        return text
+    return _RETURNS.sub(lambda ends: "\n" if "\n" in ends[0] else "\n" * len(ends[0]), text)
 
 
 def read_json(path: Path) -> Any:

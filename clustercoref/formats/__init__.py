@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from clustercoref.document import Document
 from clustercoref.errors import InputError, located, unknown, warn
-from clustercoref.files import PathLike, read_text, write_text
+from clustercoref.files import PathLike, read_text, with_plain_line_ends, write_text
 from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines
 from clustercoref.formats.folders import visible_files, without_automatic_twins
 from clustercoref.names import genre_in
@@ -143,6 +143,8 @@ def write_documents(
     assert kind.write
     with located(path):
         text = kind.write(documents)
+        if "\0" in text:
+            raise InputError("this format cannot hold a NUL character; use .jsonl")
     write_text(path, text)
     for field in kind.lacks:
         values = ((getattr(document, field), document.id) for document in documents)
@@ -162,7 +164,7 @@ def warn_of_unread(path: Path, format: str | None, written: Format) -> None:
 
 def parse_brackets(text: str) -> Document:
     """Make one document from text such as `"[Ann]1 lost [her]1 keys ."`."""
-    documents = list(brackets.read(text, Path("text")))
+    documents = list(brackets.read(with_plain_line_ends(text), Path("text")))
     if len(documents) != 1:
         raise InputError(f"expected one document, found {len(documents)}")
     return documents[0]

@@ -13,19 +13,29 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+import regex
+
 from clustercoref.document import Document, Span
-from clustercoref.errors import InputError, warn
+from clustercoref.errors import InputError
 from clustercoref.formats.draft import Draft
 
 _HEADING = re.compile(r"#\s*document:?(?:\s+(.+))?", re.IGNORECASE)
-_PIECE = re.compile(
-    r"""(?P<open>\[)
-      | \](?P<label>\w+)(?:\^(?P<depth>[1-9]\d{0,5}))?
-      | \{(?P<speaker>(?:\\.|[^\\{}])*)\}
-      | (?P<word>(?:\\.|[^\\\s\[\]{}])+)
+_LIKE_A_SENTENCE = re.compile(r"#\w|#(?!#).*\]\w")
+# In these scripts the text can go on straight after a label, without a space.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_SPACED = rf"(?:[^\W{_UNSPACED}]|\p{{No}})"
+_PIECE = regex.compile(
+    rf"""(?P<open>\[)
+      | \](?P<label>{_SPACED}+(?:[-.]\d{_SPACED}*)* | (?P<unspaced>\w+(?:[-.]\d\w*)*))
+        (?:\^(?P<depth>[1-9]\d{{0,5}}))?
+      | \{{(?P<speaker>(?:\\.|[^\\{{}}])*)\}}
+      | (?P<word>(?:\\.|[^\\\s\[\]{{}}])+)
       | (?P<stray>\S)""",
-    re.VERBOSE,
+    regex.VERBOSE,
 )
+_JOINER = r"[-.,:;/+|&#@=~^(\u2010-\u2013]"
+_MORE_OF_A_LABEL = regex.compile(rf"{_JOINER}+\d|{_JOINER}{_SPACED}|['’]\p{{Lu}}\p{{Ll}}")
+_TOUCHING = re.compile(r"[^\s\]\\]")
 
 
 def read(text: str, path: Path) -> Iterator[Document]:
@@ -37,8 +47,11 @@ def read(text: str, path: Path) -> Iterator[Document]:
                 yield reader.finish()
             reader = _DocumentReader(Draft(heading[1] or f"{path.stem}-{number}", place))
         elif line.lstrip().startswith("#"):
-            if re.search(r"\]\w", line):
-                warn(f"{place}: this line is a comment; write \\# to make it a sentence")
+            if _LIKE_A_SENTENCE.match(line.lstrip()):
+                raise InputError(
+                    f"{place}: this line may be a sentence or a comment; "
+                    "start it with \\# for a sentence, or with ## for a comment"
+                )
         elif line.strip():
             reader = reader or _DocumentReader(Draft(path.stem, place))
             reader.add_sentence(line, place)
@@ -50,6 +63,7 @@ class _DocumentReader:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._open: list[tuple[int, str]] = []
+        self._labels: dict[str, str] = {}  # the first place of each
 
     def add_sentence(self, line: str, place: str) -> None:
         speaker = ""
@@ -57,6 +71,9 @@ class _DocumentReader:
             if piece["open"]:
                 self._open.append((len(self._draft.tokens), place))
             elif piece["label"]:
+                touching = piece["unspaced"] and _TOUCHING.match(line, piece.end())
+                if touching or _MORE_OF_A_LABEL.match(line, piece.end()):
+                    raise _unclear_label(line[piece.start() :].split()[0], place)
                 self._close(piece["label"], int(piece["depth"] or 1), place)
             elif piece["word"]:
                 self._draft.tokens.append(_unescape(piece["word"]))
@@ -76,11 +93,23 @@ class _DocumentReader:
         if start == end:
             raise InputError(f"{place}: the mention '[]{label}' has no words")
         self._draft.entities[label].append(Span(start, end))
+        self._labels.setdefault(label, place)
 
     def finish(self) -> Document:
         if self._open:
             raise InputError(f"{self._open[0][1]}: unclosed bracket: a '[' is never closed")
+        if any(map(str.isdecimal, self._labels)):  # among numbers, `1s` may be 1 and an ending
+            for label, place in self._labels.items():
+                if regex.match(r"\d+\p{L}", label):
+                    raise _unclear_label(f"]{label}", place)
         return self._draft.finish()
+
+
+def _unclear_label(text: str, place: str) -> InputError:
+    return InputError(
+        f"{place}: it is unclear where the label ends in {text[:30]!r}; "
+        "use a label such as 1, e-1 or Ann, and put a space after it"
+    )
 
 
 def unmarked(text: str) -> tuple[str, list[Span]]:

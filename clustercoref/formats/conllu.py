@@ -13,7 +13,8 @@ from clustercoref.formats.conllu_rows import COREFERENCE, NO_PARSE, NO_TAG, Row
 from clustercoref.formats.draft import Draft
 
 _NEW_DOCUMENT = re.compile(r"newdoc(\s+id)?")
-_BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+_BRACKET = re.compile(r"\(([^()]+)(\))?|(?<![^()])([^()]+)\)")
+_HEAD = re.compile(r"\d{1,9}")
 _PART = re.compile(r"(.+)\[(\d{1,9})/(\d{1,9})\]")
 
 
@@ -75,7 +76,8 @@ class _DocumentReader:
         self._words: list[int | None] = []  # by node; None for an empty one
         self._sentence_start = 0
         self._open: defaultdict[str, list[tuple[int, int, str, str]]] = defaultdict(list)
-        self._unfinished: defaultdict[str, list[list[_Piece]]] = defaultdict(list)
+        # Discontinuous mentions, by their entity and the number of the part that they wait for.
+        self._unfinished: defaultdict[tuple[str, int], list[list[_Piece]]] = defaultdict(list)
         self._changed: Counter[str] = Counter()
 
     def end_sentence(self) -> None:
@@ -107,9 +109,9 @@ class _DocumentReader:
             universal = "" if row.universal_tag in ("_", NO_TAG) else row.universal_tag
             draft.tags.append(universal if row.tag == "_" else row.tag)
             draft.speakers.append(unquote(attributes.get("Speaker", "")) or self._speaker)
-            link = f"{row.governor}:{row.relation}"
-            parsed = self._parsed and link != "0:_" and row.governor != "_"
-            draft.dependencies.append(link if parsed else "")
+            dependency = f"{row.governor}:{row.relation}"
+            parsed = self._parsed and dependency != "0:_" and row.governor != "_"
+            draft.dependencies.append(dependency if parsed else "")
         self._words.append(None if "." in row.id else start)
         self._add_brackets(attributes.get("Entity", ""), start, fields, place)
 
@@ -135,14 +137,13 @@ class _DocumentReader:
         start, node, head, _ = self._open[label].pop()
         pieces = [_Piece(Span(start, len(self.draft.tokens)), range(node, len(self._words)), head)]
         if part := _PART.fullmatch(label):
-            label, number, waiting = part[1], int(part[2]), self._unfinished[part[1]]
+            label, number = part[1], int(part[2])
             if number > 1:
-                before = [i for i, others in enumerate(waiting) if len(others) == number - 1]
-                if not before:
+                if not self._unfinished[label, number]:
                     raise InputError(f"{place}: {part[0]} comes without the parts before it")
-                pieces = waiting.pop(before[-1]) + pieces
+                pieces = self._unfinished[label, number].pop() + pieces
             if number < int(part[3]):
-                waiting.append(pieces)
+                self._unfinished[label, number + 1].append(pieces)
                 return
         self._add_mention(label, pieces)
 
@@ -153,12 +154,19 @@ class _DocumentReader:
             return
         if len(with_words) > 1:
             self._changed["discontinuous mention(s) are cut to the part with the head"] += 1
-        nodes = [(piece.span, self._words[node]) for piece in pieces for node in piece.nodes]
-        headed = {str(n): node for n, node in enumerate(nodes, 1) if node[0] in with_words}
-        span, head = headed.get(pieces[0].head, (with_words[0], None))
+        span, head = self._stated_head(pieces) or (with_words[0], None)
         self.draft.entities[label].append(span)
         if head is not None:
             self.draft.heads.setdefault(span, head)
+
+    def _stated_head(self, pieces: list[_Piece]) -> tuple[Span, int | None] | None:
+        """The part with the head, if that part has words, and the head, if it is a word."""
+        index = int(pieces[0].head) - 1 if _HEAD.fullmatch(pieces[0].head) else -1
+        for span, nodes, _ in pieces:
+            if 0 <= index < len(nodes) and span.start < span.end:
+                return span, self._words[nodes[index]]
+            index -= len(nodes)
+        return None
 
     def finish(self) -> Document:
         self.end_sentence()
@@ -166,7 +174,7 @@ class _DocumentReader:
         for label, stack in self._open.items():
             if stack:
                 raise InputError(f"{stack[0][3]}: unclosed bracket: '({label}' is never closed")
-        for label, waiting in self._unfinished.items():
+        for (label, _), waiting in self._unfinished.items():
             if waiting:
                 raise InputError(f"{self.draft.place}: a mention of {label} lacks its last part")
         for what, count in self._changed.items():
@@ -195,5 +203,7 @@ def unread(text: str, copied: bool) -> Counter[str]:
             rest["MISC attributes"] += len(attributes.keys() - COREFERENCE - {"Speaker"})
             brackets = _BRACKET.findall(attributes.get("Entity", ""))
             details["mentions' attributes"] += sum("-" in opening for opening, _, _ in brackets)
-            details["links between entities"] += len(attributes.keys() & COREFERENCE - {"Entity"})
+            details["relations between entities"] += len(
+                attributes.keys() & COREFERENCE - {"Entity"}
+            )
     return +details if copied else rest + details

@@ -12,9 +12,19 @@ from clustercoref.formats.draft import Draft
 from clustercoref.formats.text import plain, sentence_starts
 
 _TEXT_ID = re.compile(r"#\s*textid\s*:\s*(\S.*)", re.IGNORECASE)
-_COMMENT = re.compile(r"#.*|\*{5,}")
-_PROPERTY = r'[\w-]+=(?:"[^"]*"|[^\s,"{}]*)'
-_MARK = re.compile(rf"\{{([^\s:{{}}]+)(?::{_PROPERTY}(?:,{_PROPERTY})*+)?(?:\s|$)|[{{}}]")
+_RULE = re.compile(r"\*{5,}")
+_HASHTAG = re.compile(r"#\w[\w-]*+(?!\s*:)")  # unlike a setting, such as `#COLOR:`
+_DOUBLE, _SINGLE = '"“”„«»', "'‘’‚`´"  # noqa: RUF001
+_PROPERTY = rf"""[\w-]+= (?: "[^"{{}}]*" | [{_DOUBLE}] [^{{}}]*? [{_DOUBLE}]
+                           | [{_SINGLE}] [^{{}}]*? [{_SINGLE}]
+                           | (?!\s*[{_DOUBLE}{_SINGLE}]) [^\s,"{{}}]*
+                         ) (?![^\s,])"""
+_MARK = re.compile(
+    rf"""\{{ ([^\s:{{}}]+) (?> :{_PROPERTY} (?:,{_PROPERTY})* )? (?:\s|$)
+         (?!\s*[\w-]+=[{_DOUBLE}{_SINGLE}])  # a property that lacks its colon or comma
+       | [{{}}]""",
+    re.VERBOSE,
+)
 _LETTER = "[\\w\u0300-\u036f\u00ad]"  # with loose accents and the soft hyphen
 _TOKEN = re.compile(
     rf"""(?i: [cdjlmnst] | jusqu | lorsqu | puisqu | quoiqu | qu ) ['’]  # French elision
@@ -32,9 +42,21 @@ def read(text: str, path: Path) -> Iterator[Document]:
         if heading := _TEXT_ID.fullmatch(line):
             yield from reader.finish()
             reader = _DocumentReader(Draft(heading[1], place))
-        elif not _COMMENT.fullmatch(line):
+        elif not _is_comment(line, place):
             reader.add_line(line, place)
     yield from reader.finish()
+
+
+def _is_comment(line: str, place: str) -> bool:
+    if not line.startswith("#"):
+        return bool(_RULE.fullmatch(line))
+    hashtag, marked = bool(_HASHTAG.match(line)), "{" in line or "}" in line
+    if hashtag != marked and not line.startswith("##"):
+        raise InputError(
+            f"{place}: this line may be text or a comment; "
+            "put text at the end of the line before, or start a comment with ##"
+        )
+    return not hashtag
 
 
 class _DocumentReader:

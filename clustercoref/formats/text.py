@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError
 from clustercoref.features.chinese import HAN, gaps, is_chinese
+from clustercoref.files import with_plain_line_ends
 
 MAX_TOKENS = 2_000_000
 _CHARACTERS_PER_TOKEN = 50  # more than any language needs
 # Control characters and zero-width spaces part words too. A run is cut short because the
 # tokeniser's time grows with the square of its length.
 _RUN = re.compile(r"[^\s\x00-\x1f\x7f-\x9f\u200b\ufeff]{1,200}")
-_PARAGRAPH = re.compile(r"\n\s*\n|\r\s*\r|[\f\u2029]")
+_PARAGRAPH = re.compile(r"\n\s*\n|[\f\u2029]")
 _STOP = re.compile(r"[.!?…]+")
 _CHINESE_STOPS = frozenset("。！？")  # noqa: RUF001
 # Chinese is read character by character, but for its plural pronouns.
@@ -166,7 +167,7 @@ def sentence_starts(text: str, tokens: list[str], offsets: list[Span]) -> Iterat
         gap = text[offsets[i - 1].end : offsets[i].start] if i else "\n\n"
         closes = not gap and token in _CLOSERS
         if (
-            _PARAGRAPH.search(gap)
+            _PARAGRAPH.search(with_plain_line_ends(gap))
             or (stopped and gap and not token[0].islower())
             or (chinese_stop and not closes and token not in _CHINESE_STOPS)
         ):

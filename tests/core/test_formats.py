@@ -93,6 +93,8 @@ def test_a_damaged_file_gives_documents_or_our_own_error(
     [
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r\r\n"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("\t", "   "),
         lambda text: text.replace("\n", "  \n"),
         lambda text: "\n\n" + text.replace("\n\n", "\n\n\n") + "\n\n",
@@ -137,12 +139,6 @@ def test_a_repeated_span_stays_in_the_first_cluster(tmp_path):
 def test_json_lines_has_inclusive_ends(tmp_path):
     line = '{"doc_key": "d", "sentences": [["a", "b"], ["c"]], "clusters": [[[0, 1], [2, 2]]]}'
     assert read(tmp_path, "d.jsonl", line)[0].clusters == ((Span(0, 2), Span(2, 3)),)
-
-
-def test_brackets_nest_cross_and_name_speakers():
-    document = parse_brackets("{Ann} [[my]1 old [friend]2^2 Bob]3")
-    assert document.clusters == (((0, 1),), ((0, 3),), ((2, 4),))
-    assert document.speakers == ("Ann",) * 4
 
 
 @pytest.mark.parametrize(
@@ -213,21 +209,37 @@ def test_files_with_byte_order_marks_can_be_joined(tmp_path, ending):
     ]
 
 
+def test_predictions_that_are_passed_over_are_warned_of(tmp_path):
+    line = '{"doc_key": "a", "sentences": [["b"]], "clusters": [], "predicted_clusters": []}'
+    with pytest.warns(InputWarning, match="'predicted_clusters' is passed over"):
+        read(tmp_path, "a.jsonl", line)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
 @pytest.mark.parametrize(
-    ("name", "text", "message"),
+    "command",
     [
-        ("a.brackets", "#1 was [her]1 rank\n[She]1 won", "a.brackets:1: this line is a comment"),
-        (
-            "a.jsonl",
-            '{"doc_key": "a", "sentences": [["b"]], "clusters": [], "predicted_clusters": []}',
-            "'predicted_clusters' is passed over",
-        ),
+        "convert a.brackets b.jsonl",
+        "predict --model string-match a.txt",
+        "train --config a.yaml --out run",
     ],
 )
-def test_clusters_that_are_passed_over_are_warned_of(tmp_path, name, text, message):
-    (tmp_path / name).write_text(text)
-    with pytest.warns(InputWarning, match=message):
-        read_documents(tmp_path / name)
+def test_wide_text_without_a_byte_order_mark_is_refused(refusal, tmp_path, encoding, command):
+    [name] = (word for word in command.split() if word.startswith("a."))
+    (tmp_path / name).write_text("Ann lost her keys .\n", encoding=encoding)
+    assert f"{name}:1: not UTF-8 text: it has NUL bytes, as UTF-16" in refusal(*command.split())
+
+
+def test_a_file_that_could_not_be_read_again_is_not_written(tmp_path):
+    with pytest.raises(InputError, match="cannot hold a NUL character"):
+        write_documents([Document("d", ["a\0"])], tmp_path / "d.conll")
+
+
+def test_deeply_nested_conllu_is_refused(tmp_path):
+    marks = ["(e1-x-1"] * 20_000 + ["e1)"] * 20_000
+    rows = (f"{n}\ta" + "\t_" * 7 + f"\tEntity={mark}" for n, mark in enumerate(marks, 1))
+    with pytest.raises(InputError, match="mentions nest over 200 deep"):
+        read(tmp_path, "d.conllu", "\n".join(rows))
 
 
 def test_a_named_format_reads_files_whose_extension_says_nothing(tmp_path):

@@ -16,7 +16,7 @@ def sentences(text):
     return list(map(document.text, document.sentences))
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r\r\n", "\r"])
 @pytest.mark.parametrize(
     "lines",
     [
@@ -32,7 +32,7 @@ def test_a_line_break_that_was_meant_ends_a_sentence(lines, newline):
     assert sentences(newline.join(lines)) == [s for line in lines for s in sentences(line)]
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r\r\n", "\r"])
 def test_wrapped_prose_is_read_as_if_unwrapped(newline):
     for width in range(60, 81):
         assert sentences(newline.join(textwrap.wrap(PROSE, width))) == sentences(PROSE)

@@ -42,6 +42,18 @@ def test_two_labellings_of_a_text_have_the_same_tokens(tmp_path):
     assert one.tokens == other.tokens
 
 
+@pytest.mark.parametrize("quotes", ["''", "“”", "‘’", "„“", "””", '“"', ("« ", " »")])
+def test_a_property_may_have_any_quotation_marks(tmp_path, quotes):
+    typed = TEXT.replace('="', f"={quotes[0]}").replace('PER"', f"PER{quotes[1]}")
+    assert read(tmp_path, typed.replace('FAC"', f"FAC{quotes[1]}")) == read(tmp_path, TEXT)
+
+
+def test_a_hashtag_starts_text_and_not_a_comment(tmp_path):
+    [document] = read(tmp_path, "#title: Un\n# Note\n## {B Bob}\n#MeToo a dit {A Anne}.\n*****")
+    assert document.tokens == ("#", "MeToo", "a", "dit", "Anne", ".")
+    assert document.clusters == (((4, 5),),)
+
+
 def test_a_text_id_names_a_document(tmp_path):
     documents = read(tmp_path, "#textid: a\n{A Ann}\n#textid:b\n\n{A Bob}")
     assert [(d.id, d.tokens) for d in documents] == [("a", ("Ann",)), ("b", ("Bob",))]
@@ -54,6 +66,14 @@ def test_a_text_id_names_a_document(tmp_path):
         ("Ann}", "d.sacr:1: unopened bracket"),
         ("{A }", "d.sacr:1: a mention of A has no words"),
         ('{A:EN="p PER Ann}', "d.sacr:1: .* is not like"),
+        ("{A:EN='p PER Ann}", "d.sacr:1: .* is not like"),
+        ('{A:EN="p PER Ann} dit " oui', "d.sacr:1: .* is not like"),
+        ('{A:EN= "p PER" Ann}', "d.sacr:1: .* is not like"),
+        ('{A EN="p PER" Ann}', "d.sacr:1: .* is not like"),
+        ('{A:head=0 EN="p PER" Ann}', "d.sacr:1: .* is not like"),
+        ("Oui\n#MeToo est là.", "d.sacr:2: this line may be text or a comment"),
+        ("# {A Anne} rit.", "d.sacr:1: this line may be text or a comment"),
+        ("#MeToo : {A Anne} rit.", "d.sacr:1: this line may be text or a comment"),
         ("#COLOR:A=red", "the file is empty"),
     ],
 )
