@@ -1,4 +1,5 @@
 # Every learner, each with settings of its own, on LitBank's fold 0 with gold mentions.
+best_among: learner
 variants:
   # After two supervised epochs:
   agent-search: {base: litbank-gold}

@@ -25,6 +25,7 @@ TUNING = {
     "rate_factors": {"pairs": 0.05},
     "documents_per_update": 4,
     "epochs": 2,
+    "best_among": "learner",
 }
 
 

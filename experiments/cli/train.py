@@ -15,7 +15,6 @@ from clustercoref.experiments.config.classes import import_class
 from clustercoref.experiments.config.parsing import make_parser, resolve_config
 from clustercoref.experiments.config.settings import flag_settings, presets, read_settings
 from clustercoref.experiments.runs.folder import Run
-from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.runs.resuming import MAY_CHANGE
 from clustercoref.experiments.runs.training import train
 from clustercoref.experiments.runs.trust import check_classes, check_run_configs
@@ -65,10 +64,11 @@ def run(argv: Sequence[str]) -> None:
             say(f"to go on: clustercoref train --out {folder.folder} --resume")
         raise
 
-    best = best_epoch(folder.history)
+    best = folder.best()
     score = f"dev CoNLL F1 {100 * best['dev']['conll']:.2f}"
     setting = f"{config.mentions} mentions, singletons: {config.data.singletons}"
-    print(printable(f"{folder.folder}: best epoch {best['epoch']}, {score} ({setting})"))
+    which = f"best epoch {best['epoch']}" if best["epoch"] else "the starting model is still best"
+    print(printable(f"{folder.folder}: {which}, {score} ({setting})"))
 
 
 def _arguments(parser: ArgumentParser) -> str:

@@ -1,21 +1,15 @@
 """Making objects from class paths."""
 
-import json
 import re
 import sys
-from collections.abc import Iterator
 from importlib import import_module
-from inspect import signature
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from clustercoref import agents
 from clustercoref.errors import InputError
 
 FROM_PYTHON = "made_in_python"  # in place of `init_args`, for a part that was given as an object
-_OF_TORCH = re.compile(r"(torch\.optim\.(lr_scheduler\.)?)?\w+")
 _IN_A_MODULE = re.compile(rf"(?<![\w./]){re.escape(agents.__name__)}\.(?:\w+\.)+(\w+)")
 
 
@@ -70,67 +64,5 @@ def build(value: Any) -> Any:
     return made
 
 
-def with_defaults(value: Any) -> Any:
-    """Give this package's classes their public paths, and the arguments that they have gained."""
-    if isinstance(value, list):
-        return [with_defaults(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    filled = {name: with_defaults(item) for name, item in value.items()}
-    if _is_built_in(filled.get("class_path")) and FROM_PYTHON not in filled:
-        filled["class_path"] = with_public_paths(filled["class_path"])
-        parameters = signature(import_class(filled["class_path"])).parameters.values()
-        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-        if defaults:  # through JSON, so that a tuple becomes the list that a config has
-            filled["init_args"] = json.loads(json.dumps(defaults)) | filled.get("init_args", {})
-    return filled
-
-
-def outside_classes(value: Any) -> Iterator[str]:
-    """The class paths that `build` would import, other than this package's public classes.
-
-    A spaCy model counts too: it is a package, and loading it runs its code.
-    """
-    if isinstance(value, dict) and FROM_PYTHON not in value:
-        for key in ("optimiser", "schedule") if "pretrain_epochs" in value else ():
-            if not _OF_TORCH.fullmatch(str(value.get(key))):
-                yield str(value[key])
-        if "class_path" in value and not _is_built_in(value["class_path"]):
-            yield str(value["class_path"])
-        if value.get("spacy_model"):
-            yield str(value["spacy_model"])
-        value = list(value.values())
-    if isinstance(value, list):
-        for item in value:
-            yield from outside_classes(item)
-
-
-def parsed_imports(value: Any) -> Iterator[str]:
-    """What parsing `value` as a config may import besides `outside_classes`.
-
-    The parser reads a string as YAML, and takes a bare import path for a class.
-    """
-    if isinstance(value, dict):
-        for key, item in value.items():
-            if item and str(key).endswith(".spacy_model"):
-                yield str(item)
-            yield from parsed_imports(item)
-    elif isinstance(value, list):
-        for item in value:
-            yield from parsed_imports(item)
-    elif isinstance(value, str) and not _is_built_in(value):
-        is_path = "." in value and all(part.isidentifier() for part in value.split("."))
-        if is_path or _holds_yaml(value):
-            yield value
-
-
-def _holds_yaml(text: str) -> bool:
-    try:
-        node = yaml.compose(text, Loader=yaml.SafeLoader)
-    except (yaml.YAMLError, RecursionError):
-        return True
-    return node is not None and node.value != text
-
-
-def _is_built_in(path: object) -> bool:
+def is_built_in(path: object) -> bool:
     return with_public_paths(str(path)) in {f"{agents.__name__}.{name}" for name in agents.__all__}

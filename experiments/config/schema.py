@@ -122,8 +122,10 @@ class Config:
         start_from: A run folder or a bundled model, which this run continues as a whole.
         pretrain_epochs: Epochs of the Supervised learner, before `learner` starts.
         pretrain_learning_rate: The learning rate in those epochs.
-        epochs: Epochs of the learner. The best weights are chosen among these.
+        epochs: Epochs of the learner.
         learning_rate: The learning rate in those epochs.
+        best_among: The best weights are those with the highest dev score: of all that were scored,
+            the starting model and pretraining included, or of the learner's alone.
         frozen_epochs: A TunedEncoder stays frozen, and so is cheap, in so many first epochs.
         documents_per_update: How many documents `learner` takes at once. By default, its choice.
         piece_size: A document with more mentions is learned from in pieces of this many. By
@@ -176,6 +178,7 @@ class Config:
     piece_size: int | None = None
     gather_below: int = 0
     frozen_epochs: int = 0
+    best_among: Literal["all", "learner"] = "all"
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from clustercoref.errors import InputError, located, unknown, warn
+from clustercoref.experiments.migrations import FORMAT_1_SETTINGS
 from clustercoref.files import PathLike, read_text
 
 _PRESETS = Path(__file__).parent / "presets"
@@ -48,8 +49,9 @@ def read_settings(config: PathLike, within: tuple[Path, ...] = ()) -> list[Setti
     for key, times in Counter(setting.key for setting in settings).items():
         if times > 1:  # once with dots and once nested
             warn(f"{path}: the key {key!r} is given twice, and the later value is used")
-    # A run's config stands alone. A base would bring in classes that no one has checked.
-    return settings if is_of_a_run(path) else with_base(settings, path, within)
+    if is_of_a_run(path):  # it stands alone: a base would bring in classes that no one has checked
+        return [*mapping_settings(FORMAT_1_SETTINGS), *settings]
+    return with_base(settings, path, within)
 
 
 def is_of_a_run(config: Path) -> bool:

@@ -6,28 +6,27 @@ from contextlib import contextmanager
 from copy import deepcopy
 from itertools import islice, repeat
 from random import SystemRandom
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
-import torch
 from torch import nn
 
-from clustercoref.agents import Encoder, Lesson, Supervised, TunedEncoder, evaluating
-from clustercoref.agents.core.model import Tunable, has_weights, in_language_of
-from clustercoref.agents.core.rollouts import counting_actions
+from clustercoref.agents import Encoder, Lesson, Supervised, TunedEncoder
+from clustercoref.agents.core.model import has_weights, in_language_of
 from clustercoref.agents.learners.base import mean_logs
 from clustercoref.agents.learners.trainer import Trainer
 from clustercoref.document import Document
-from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.evaluation.scoring import evaluate
 from clustercoref.experiments.runs.batches import Batches
-from clustercoref.experiments.runs.drawing import draw_epoch
+from clustercoref.experiments.runs.checkpoints import Progress, restore_checkpoint, save_checkpoint
+from clustercoref.experiments.runs.devices import reproducible, seed_everything
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.history import Epoch, scorings, since_best
-from clustercoref.experiments.runs.parts import Parts, seed_everything
-from clustercoref.experiments.runs.reporting import Report, collapse_in
-from clustercoref.experiments.runs.tensors import load_tensors, load_weights, save_tensors
+from clustercoref.experiments.runs.parts import Parts
+from clustercoref.experiments.runs.reporting import Report
+from clustercoref.experiments.runs.sampling import draw_epoch
+from clustercoref.experiments.runs.tensors import load_weights, save_tensors
+from clustercoref.experiments.runs.validation import validate
 from clustercoref.terminal import progress, say
 
 Callback = Callable[[Epoch], object]
@@ -38,14 +37,15 @@ def train_epochs(config: Config, parts: Parts, run: Run, callbacks: Sequence[Cal
     """It leaves the policy with its best weights."""
     if not has_weights(parts.policy):
         say(f"{type(parts.policy).__name__} has nothing to train; scoring it")
-        run.history = [{"epoch": 1, "stage": "train", "train": {}, **_score(config, parts)}]
+        run.history = [{"epoch": 1, "stage": "train", "train": {}, **validate(config, parts)}]
         for callback in callbacks:
             callback(run.history[0])
         return
     training = _Training(config, parts, run)
     with training.holding():
         _precompute(parts)  # with every thread, since it is done once for many runs
-    with _threads(config.threads), Report(run.logs, training.trainer.steps) as report:
+    updates = training.trainer.steps
+    with reproducible(config.device, config.threads), Report(run.logs, updates) as report:
         training.finish(report, callbacks)
     load_weights(training.weights.eval(), run.weights("best"))
 
@@ -56,16 +56,8 @@ class _Training:
         self.weights = cast(nn.Module, parts.policy)
         self.trainer = Trainer(parts.policy, parts.learner, parts.optimising)
         self.stages = ["pretrain"] * config.pretrain_epochs + ["train"] * config.epochs
-        self.history: list[Epoch] = []
-        self.batches = 0  # of the second stage, which the schedule counts
-        if run.checkpoint.exists():
-            state = load_tensors(run.checkpoint)
-            try:
-                self.trainer.restore(state)
-                self.history = run.history[: int(state["epochs"])]
-                self.batches = int(state.get("batches", 0))
-            except (KeyError, RuntimeError, ValueError):
-                raise InputError(f"{run.checkpoint} is damaged, or is another run's") from None
+        done, self.batches = restore_checkpoint(run, self.trainer, self.weights)
+        self.history = run.history[:done]
         self.rates = islice(parts.optimising.rates(config.learning_rate), self.batches, None)
 
     def finish(self, report: Report, callbacks: Sequence[Callback]) -> None:
@@ -74,9 +66,7 @@ class _Training:
                 epoch = self._epoch(report)
             self.run.history = self.history
             # Only this write finishes an epoch. A resumed run repeats the ones above alike.
-            counts = {"epochs": len(self.history), "batches": self.batches}
-            state = self.trainer.state() | {name: torch.tensor(n) for name, n in counts.items()}
-            save_tensors(state, self.run.checkpoint)
+            save_checkpoint(self.run, self.trainer, Progress(len(self.history), self.batches))
             if any([callback(deepcopy(epoch)) is True for callback in callbacks]):  # noqa: C419
                 epoch.setdefault("stopped", "callback")
                 self.run.history = self.history
@@ -97,17 +87,18 @@ class _Training:
     def _epoch(self, report: Report) -> Epoch:
         started, done = time.monotonic(), len(self.history)
         epoch: Epoch = {"epoch": done + 1, "stage": self.stages[done]}
-        if done:
-            self.history[-1].pop("stopped", None)
-        elif self.config.start_from:
-            epoch["start"] = _score(self.config, self.parts, tune=False)["dev"]
-            report.start(epoch["start"])
         self.history.append(epoch)
+        if done:
+            self.history[done - 1].pop("stopped", None)
+        elif self.config.start_from:
+            epoch["start"] = validate(self.config, self.parts, choose_thresholds=False)["dev"]
+            report.start(epoch["start"])
+            self._keep_if_best(report)
         played = self.trainer.steps_played
         epoch["train"] = self._learn(epoch, report)
         with self.trainer.averaged():
             if not self._out_of_patience():
-                epoch |= _score(self.config, self.parts)
+                epoch |= validate(self.config, self.parts)
                 self._keep_if_best(report)
             else:  # the weights are those of the last check
                 epoch |= epoch["checks"].pop()
@@ -142,7 +133,7 @@ class _Training:
             every = config.score_every
             if every and trainer.steps // every > before // every and number < len(batches) - 1:
                 with trainer.averaged():
-                    check = {"updates": trainer.steps, **_score(config, self.parts)}
+                    check = {"updates": trainer.steps, **validate(config, self.parts)}
                     epoch.setdefault("checks", []).append(check)
                     self._keep_if_best(report)
                 if self._out_of_patience():
@@ -161,23 +152,14 @@ class _Training:
 
     def _keep_if_best(self, report: Report) -> None:
         report.dev(scorings(self.history)[-1]["dev"], self.trainer.steps)
-        if since_best(self.history) == 0:
+        if since_best(self.history, self.config.best_among) == 0:
             save_tensors(self.weights.state_dict(), self.run.weights("best"))
 
     def _out_of_patience(self) -> bool:
+        """The learner is measured against its own best, since it may begin with a dip."""
         patience, scored = self.config.patience, scorings(self.history)
         learning = bool(scored) and scored[-1]["stage"] == "train"
-        return bool(patience and learning and since_best(self.history) >= patience)
-
-
-def _score(config: Config, parts: Parts, tune: bool = True) -> dict[str, Any]:
-    policy, dev, singletons = parts.policy, parts.splits["dev"], config.data.singletons or "keep"
-    if tune and isinstance(policy, Tunable):
-        with evaluating(policy):
-            policy.tune(dev, singletons)
-    with counting_actions() as counted:
-        figures = {"dev": evaluate(policy, dev, singletons).as_dict()}
-    return figures | collapse_in(counted)
+        return bool(patience and learning and since_best(self.history, "learner") >= patience)
 
 
 def _precompute(parts: Parts) -> None:
@@ -187,13 +169,3 @@ def _precompute(parts: Parts) -> None:
         if isinstance(module, Encoder):
             for document in progress(documents, "encoding"):
                 module.precompute(in_language_of(parts.policy, document))
-
-
-@contextmanager
-def _threads(count: int | None) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count or before)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

@@ -9,14 +9,16 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.config.classes import build, with_defaults
+from clustercoref.experiments.config.classes import build
 from clustercoref.experiments.config.faults import in_own_code
 from clustercoref.experiments.config.schema import Config, Spec
 from clustercoref.experiments.config.settings import plain_value, read_yaml
-from clustercoref.experiments.runs import shapes
+from clustercoref.experiments.migrations import migrate_config
+from clustercoref.experiments.runs import file_schemas
+from clustercoref.experiments.runs.history import Epoch, best_scoring
 from clustercoref.files import PathLike, read_json, write_json, write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LOCK = ".lock"
 
 
@@ -40,6 +42,10 @@ class Run:
         planned = self.config.pretrain_epochs + self.config.epochs
         ended = len(self.history) >= planned or "stopped" in self.history[-1]
         return untrainable or (ended and self.weights("best").exists())
+
+    def best(self) -> Epoch:
+        """The scoring that chose the best weights."""
+        return best_scoring(self.history, self.config.best_among)
 
     def weights(self, which: str) -> Path:
         return self.folder / f"{which}.safetensors"
@@ -76,22 +82,27 @@ class Run:
             raise InputError(f"{self.folder} is not a run folder: it has no run.json")
         record = read_json(self._record_file)
         _check_shape(record, {"format_version": int}, self._record_file)
-        if (version := record["format_version"]) != FORMAT_VERSION:
+        if not 1 <= (version := record["format_version"]) <= FORMAT_VERSION:
             raise InputError(
                 f"{self._record_file} has format version {version!r}, and this clustercoref reads "
-                f"version {FORMAT_VERSION}; a newer release may open it"
+                f"versions up to {FORMAT_VERSION}; a newer release may open it"
             )
-        _check_shape(record, shapes.RECORD, self._record_file)
+        _check_shape(record, file_schemas.RECORD, self._record_file)
         return dict(record)
+
+    @property
+    def in_format_1(self) -> bool:
+        """Whether it is under way by the rules of that format."""
+        return self.exists() and self.record["format_version"] == 1 and bool(self.history)
 
     @property
     def config(self) -> Config:
         _ = self.record  # checks the format version
         try:
             values = plain_value(read_yaml(self.config_file))
-            if flaw := shapes.flaw(values, shapes.CONFIG):
+            if flaw := file_schemas.flaw(values, file_schemas.CONFIG):
                 raise InputError(flaw)
-            return Config.from_dict(with_defaults(values))
+            return Config.from_dict(migrate_config(values))
         except (InputError, TypeError) as error:
             raise self._bad_config(error) from None
 
@@ -112,7 +123,7 @@ class Run:
     def history(self) -> list[dict[str, Any]]:
         """An entry per finished epoch."""
         epochs = read_json(self.history_file) if self.history_file.exists() else []
-        _check_shape(epochs, shapes.HISTORY, self.history_file)
+        _check_shape(epochs, file_schemas.HISTORY, self.history_file)
         return list(epochs)
 
     @history.setter
@@ -132,5 +143,5 @@ def locked(folder: Path, doing: str) -> Iterator[None]:
 
 
 def _check_shape(value: Any, shape: Any, file: Path) -> None:
-    if flaw := shapes.flaw(value, shape):
+    if flaw := file_schemas.flaw(value, shape):
         raise InputError(f"{file} is damaged: {flaw}")

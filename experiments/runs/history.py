@@ -7,8 +7,9 @@ Epoch = dict[str, Any]
 
 
 def scorings(history: Sequence[Epoch]) -> list[Epoch]:
-    """Each time that dev was scored, within an epoch or at its end, with its epoch and stage."""
-    return [
+    """Each time that dev was scored, with its epoch and stage. The starting model's epoch is 0."""
+    start = [{"epoch": 0, "stage": "start", "dev": e["start"]} for e in history if "start" in e]
+    return start + [
         {"epoch": epoch["epoch"], "stage": epoch["stage"], **scoring}
         for epoch in history
         for scoring in [*epoch.get("checks", ()), epoch]
@@ -16,13 +17,17 @@ def scorings(history: Sequence[Epoch]) -> list[Epoch]:
     ]
 
 
-def best_epoch(history: Sequence[Epoch]) -> Epoch:
-    """The first scoring with the highest CoNLL F1, among the learner's if there are any."""
-    return scorings(history)[-1 - since_best(history)]
+def best_scoring(history: Sequence[Epoch], among: str) -> Epoch:
+    """The first with the highest CoNLL F1. `among` is the config's `best_among`."""
+    return scorings(history)[-1 - since_best(history, among)]
 
 
-def since_best(history: Sequence[Epoch]) -> int:
-    ranks = [(one["stage"] == "train", one["dev"]["conll"]) for one in scorings(history)]
+def since_best(history: Sequence[Epoch], among: str) -> int:
+    """Until the learner has a scoring of its own, the others count under either rule."""
+    ranks = [
+        (among == "learner" and scoring["stage"] == "train", scoring["dev"]["conll"])
+        for scoring in scorings(history)
+    ]
     return len(ranks) - 1 - ranks.index(max(ranks))
 
 

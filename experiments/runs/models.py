@@ -146,7 +146,8 @@ def _spec(model: str, arguments: Mapping[str, Any]) -> Spec:
 
 
 def _load_weights(policy: "nn.Module", path: Path | None, device: str) -> None:
-    from clustercoref.experiments.runs.tensors import load_weights, use_device  # imports torch
+    from clustercoref.experiments.runs.devices import use_device  # imports torch
+    from clustercoref.experiments.runs.tensors import load_weights
 
     if path:
         load_weights(policy, path)

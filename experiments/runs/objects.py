@@ -10,7 +10,7 @@ from clustercoref.agents.core.model import detector_of, is_module
 from clustercoref.corpora import SPLITS
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown
-from clustercoref.experiments.config.classes import FROM_PYTHON
+from clustercoref.experiments.config.classes import FROM_PYTHON, with_public_paths
 from clustercoref.experiments.config.schema import IN_MEMORY, Config, DataConfig, Spec
 
 
@@ -46,7 +46,7 @@ def _spec(part: object) -> Spec:
     )
     shapes = [tuple(p.shape) for p in part.parameters()] if is_module(part) else []
     digest = hashlib.sha256(ascii((layers, shapes)).encode()).hexdigest()[:8]
-    path = f"{type(part).__module__}.{type(part).__qualname__}"
+    path = with_public_paths(f"{type(part).__module__}.{type(part).__qualname__}")
     return {"class_path": path, FROM_PYTHON: _plain(part) | {"digest": digest}}
 
 

@@ -1,11 +1,9 @@
 """Making and checking all that a run needs."""
 
-import random
 from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
 import torch
 
 from clustercoref.agents import Learner, Policy, check_policy
@@ -17,10 +15,10 @@ from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.batches import cuts_for
+from clustercoref.experiments.runs.devices import seed_everything, use_device
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.models import policy_of
 from clustercoref.experiments.runs.starting import warm_start
-from clustercoref.experiments.runs.tensors import use_device
 from clustercoref.formats.text import check_lengths
 from clustercoref.metrics import Metric
 
@@ -61,13 +59,6 @@ def assemble(
         first = next(pieces_of(shortest, shortest.mentions, cuts)) if len(cuts) > 2 else shortest
         check_policy(parts.policy, [first])
     return parts
-
-
-def seed_everything(seed: int) -> None:
-    """A user's class may draw from any of the global generators."""
-    torch.manual_seed(seed)
-    np.random.seed(seed)
-    random.seed(seed)
 
 
 def _check_data(

@@ -1,7 +1,6 @@
 """What a run tells the terminal and TensorBoard, whose steps are the optimiser's updates."""
 
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,11 +13,9 @@ from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import warn
 from clustercoref.experiments.inspection.picture import forest_picture
 from clustercoref.experiments.runs.history import Epoch, dev_f1
-from clustercoref.features.mentions import Ints
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.terminal import say
 
-_COLLAPSED, _FEWEST_STEPS = 0.99, 20
 _PLAYED = 500  # mentions, for a picture of the first few
 _NOT_PRINTED = ("gradient_norm", "learning_rate")
 
@@ -35,7 +32,6 @@ class Report:
         self._log.close()
 
     def start(self, dev: dict[str, Any]) -> None:
-        self.dev(dev, 0)
         say(f"before training: {_conll(dev)}")
 
     def updates(self, logs: Sequence[Mapping[str, float]], before: int) -> None:
@@ -71,13 +67,6 @@ class Report:
             )
         if epoch.get("stopped"):
             say("stopping early: the dev score is no longer rising")
-
-
-def collapse_in(counted: Sequence[Ints]) -> dict[str, Any]:
-    """The action that nearly all steps took, if there is one, as an entry for the history."""
-    counts = list(map(sum, zip_longest(*counted, fillvalue=0)))
-    collapsed = sum(counts) >= _FEWEST_STEPS and max(counts) >= _COLLAPSED * sum(counts)
-    return {"collapsed": counts.index(max(counts))} if collapsed else {}
 
 
 def _conll(dev: Mapping[str, Any]) -> str:

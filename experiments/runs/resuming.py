@@ -1,16 +1,21 @@
 """Whether a config may go on in a run folder that exists."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.config.settings import flatten
+from clustercoref.experiments.migrations import FORMAT_1_SETTINGS
 from clustercoref.experiments.runs.folder import Run
-from clustercoref.experiments.runs.tensors import load_tensors
 
 MAY_CHANGE = {"epochs", "device", "label"}
+
+
+def as_started(run: Run, config: Config) -> Config:
+    """A run under way keeps the rules of its format."""
+    return replace(config, **FORMAT_1_SETTINGS) if run.in_format_1 else config
 
 
 def changed_settings(stored: Config, config: Config) -> dict[str, tuple[Any, Any]]:
@@ -33,26 +38,3 @@ def check_resumable(run: Run, config: Config, record: Mapping[str, Any]) -> None
         raise InputError(f"the data has changed since {run.folder} was started")
     if record["versions"] != run.record["versions"]:
         warn(f"{run.folder} was started with other library versions; its figures may differ")
-
-
-def check_checkpoint(run: Run) -> None:
-    """Without this, a run that has lost a file would be trained over, or be called done."""
-    saved, best = 0, run.weights("best")
-    if run.checkpoint.exists():
-        if (epochs := load_tensors(run.checkpoint).get("epochs")) is None:
-            raise InputError(f"{run.checkpoint} is damaged, or is another run's")
-        saved = int(epochs)
-    if not saved <= len(run.history) <= saved + 1:  # a kill can fall between the two writes
-        raise InputError(
-            f"{run.folder} cannot be resumed: history.json has {len(run.history)} epochs, and "
-            f"{run.checkpoint.name} {f'has {saved}' if saved else 'is missing'}"
-        )
-    if best.exists() and not run.history_file.exists():
-        raise InputError(f"{run.folder} cannot be resumed: history.json is missing")
-    if saved:
-        if not best.exists():
-            raise InputError(
-                f"{run.folder} cannot be resumed: {best.name} is missing; put it back, or train "
-                "again in another folder"
-            )
-        load_tensors(best)  # refuses a damaged file

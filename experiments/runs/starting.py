@@ -6,6 +6,7 @@ from clustercoref.agents import PairNetwork
 from clustercoref.agents.core.model import is_module
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.migrations import pair_network_among
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.names import run_of
 from clustercoref.experiments.runs.tensors import load_tensors, load_weights
@@ -45,6 +46,4 @@ def pair_network_of(policy: object) -> str | None:
 def _stored_pair_network(run: Run) -> str | None:
     if "pair_network" in run.record:
         return run.record["pair_network"] and str(run.record["pair_network"])
-    # The first release did not record it, but its weights show it.
-    last, names = ".pair_score.weight", load_tensors(run.weights("best"))
-    return min((name.removesuffix(last) for name in names if name.endswith(last)), default=None)
+    return pair_network_among(load_tensors(run.weights("best")))

@@ -1,4 +1,4 @@
-"""Weights on disk, as safetensors, and the device that they run on."""
+"""Weights on disk, as safetensors."""
 
 import hashlib
 from pathlib import Path
@@ -9,6 +9,7 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from clustercoref.errors import InputError
+from clustercoref.experiments.migrations import migrate_weights
 from clustercoref.files import replacing
 
 
@@ -48,20 +49,10 @@ def _checksum(tensors: dict[str, Tensor]) -> str:
 def load_weights(module: nn.Module, path: Path, prefix: str = "") -> None:
     """Fill the module from those of a file's tensors whose names start with the prefix."""
     tensors = load_tensors(path).items()
+    weights = {name.removeprefix(prefix): t for name, t in tensors if name.startswith(prefix)}
+    migrate_weights(weights, module)
     try:
-        module.load_state_dict(
-            {n.removeprefix(prefix): t for n, t in tensors if n.startswith(prefix)}
-        )
+        module.load_state_dict(weights)
     except RuntimeError as error:
         cause = str(error).splitlines()[1].strip()
         raise InputError(f"{path} does not fit {type(module).__name__}: {cause}") from None
-
-
-def use_device(name: str) -> torch.device:
-    try:
-        device = torch.device(name)
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"the device {name!r} cannot be used here: {cause}") from None
-    return device

@@ -11,12 +11,13 @@ import torch
 from clustercoref.agents import Learner, Policy
 from clustercoref.document import Document
 from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.runs.checkpoints import check_checkpoint
 from clustercoref.experiments.runs.epochs import train_epochs
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.objects import described
 from clustercoref.experiments.runs.parts import assemble
 from clustercoref.experiments.runs.provenance import make_record, warn_of_seen, weights_checksum
-from clustercoref.experiments.runs.resuming import check_checkpoint, check_resumable
+from clustercoref.experiments.runs.resuming import as_started, check_resumable
 from clustercoref.experiments.runs.starting import pair_network_of, source_of
 from clustercoref.experiments.runs.trust import trust
 from clustercoref.files import PathLike
@@ -51,6 +52,7 @@ def train(
     threads = config.threads or (run.config.threads if run.exists() else torch.get_num_threads())
     config = replace(deepcopy(config), threads=threads)  # building it pins its arguments
     config = described(config, policy, learner, None if data is None else documents)
+    config = as_started(run, config)
     # A run under way no longer needs the one that it started from.
     source = run if run.checkpoint.exists() else source_of(config)
     start = {"source_sha256": weights_checksum(source)} if source and source is not run else {}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.config.classes import outside_classes, parsed_imports
+from clustercoref.experiments.config.outside_classes import outside_classes, parsed_imports
 from clustercoref.experiments.config.settings import Setting, is_of_a_run, plain_value, read_yaml
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.files import cache_folder, read_text, write_text

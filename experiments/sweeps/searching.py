@@ -1,17 +1,16 @@
 """One search: each trial is a run, watched through its history and stopped if it lags."""
 
 from collections import deque
-from itertools import accumulate
 from pathlib import Path
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.runs.folder import locked
-from clustercoref.experiments.runs.history import best_epoch
-from clustercoref.experiments.sweeps.advisor import Advisor
+from clustercoref.experiments.runs.history import best_scoring
 from clustercoref.experiments.sweeps.jobs import Job, Launcher
-from clustercoref.experiments.sweeps.ledger import Ledger
 from clustercoref.experiments.sweeps.outcomes import State, SweptRun
 from clustercoref.experiments.sweeps.plan import TRIALS_FOLDER, Search
+from clustercoref.experiments.sweeps.study import Study
+from clustercoref.experiments.sweeps.trials import TrialsFile
 from clustercoref.terminal import say
 
 
@@ -20,7 +19,7 @@ class Searcher:
         self.search, self._out = search, out
         self._folder = out / TRIALS_FOLDER / search.name
         self._causes: dict[int, str] = {}
-        self._reported: dict[int, int] = {}  # how many epochs of each trial the advisor knows
+        self._reported: dict[int, int] = {}  # how many epochs of each trial the study knows
         self.jobs: list[Job] = []  # of the trials drawn so far
         self._load()
 
@@ -31,19 +30,19 @@ class Searcher:
         with locked(self._folder, "searching"):
             self._load()  # another process may have drawn more
             seed = self.search.example().config.seed
-            advisor = Advisor(self.search.space, self.search.prune_after, seed)
-            unfinished = self._recall(advisor)
+            study = Study(self.search.space, self.search.prune_after, seed)
+            unfinished = self._recall(study)
             running: dict[str, int] = {}
             while running or unfinished or len(self.jobs) < self.search.trials:
                 started = []
                 while len(running) < at_once and (
                     unfinished or len(self.jobs) < self.search.trials
                 ):
-                    number = unfinished.popleft() if unfinished else self._draw(advisor)
+                    number = unfinished.popleft() if unfinished else self._draw(study)
                     started.append(self.jobs[number])
                     running[self.jobs[number].name] = number
                 launcher.start(started)
-                self._watch(launcher, advisor, running)
+                self._watch(launcher, study, running)
 
     def _load(self) -> None:
         space = {
@@ -52,43 +51,43 @@ class Searcher:
             else d.values
             for d in self.search.space
         }
-        self._ledger = Ledger(self._folder, space)
-        drawn = min(len(self._ledger.trials), self.search.trials)
+        self._file = TrialsFile(self._folder, space)
+        drawn = min(len(self._file.trials), self.search.trials)
         self.jobs += map(self._job, range(len(self.jobs), drawn))
 
     def _job(self, number: int) -> Job:
-        config = self.search.recipe(self._ledger.trials[number]["settings"]).config
+        config = self.search.recipe(self._file.trials[number]["settings"]).config
         return Job(self._name(number), config, self._out)
 
     def _name(self, number: int) -> str:
         return f"{TRIALS_FOLDER}/{self.search.name}/{number}"
 
-    def _recall(self, advisor: Advisor) -> deque[int]:
+    def _recall(self, study: Study) -> deque[int]:
         """Tell it of the trials so far. Those that failed or were cut off are to be resumed."""
         unfinished: deque[int] = deque()
         for number in range(len(self.jobs)):
             trial = self._trial(number)
-            advisor.recall(trial.settings)
+            study.recall(trial.settings)
             if trial.state == "to do":
                 unfinished.append(number)
                 continue
             for epoch, score in enumerate(self._scores(number), start=1):
-                advisor.report(number, epoch, score)
-            advisor.end(number, trial.state, trial.score)
+                study.report(number, epoch, score)
+            study.end(number, trial.state, trial.score)
         return unfinished
 
-    def _draw(self, advisor: Advisor) -> int:
-        self._ledger.trials.append({"settings": advisor.suggest(), "pruned_after": None})
+    def _draw(self, study: Study) -> int:
+        self._file.trials.append({"settings": study.suggest(), "pruned_after": None})
         self.jobs.append(self._job(len(self.jobs)))
-        self._ledger.save()
+        self._file.save()
         return len(self.jobs) - 1
 
-    def _watch(self, launcher: Launcher, advisor: Advisor, running: dict[str, int]) -> None:
+    def _watch(self, launcher: Launcher, study: Study, running: dict[str, int]) -> None:
         ended = launcher.ended()
         for name, number in list(running.items()):
-            if epoch := self._lagging_at(number, advisor):
-                self._ledger.trials[number]["pruned_after"] = epoch
-                self._ledger.save()
+            if epoch := self._lagging_at(number, study):
+                self._file.trials[number]["pruned_after"] = epoch
+                self._file.save()
                 if name not in ended:
                     launcher.stop(name)
             elif name not in ended:
@@ -96,16 +95,16 @@ class Searcher:
             elif (cause := ended[name]) or not self.jobs[number].done():
                 self._causes[number] = cause or "it ended unfinished"
             trial = self._trial(running.pop(name))
-            advisor.end(number, trial.state, trial.score)
+            study.end(number, trial.state, trial.score)
             say(str(trial))
 
-    def _lagging_at(self, number: int, advisor: Advisor) -> int | None:
+    def _lagging_at(self, number: int, study: Study) -> int | None:
         """Each new epoch is judged in turn, so the verdict does not depend on when we look."""
         scores = self._scores(number)
         for epoch in range(self._reported.get(number, 0) + 1, len(scores) + 1):
-            advisor.report(number, epoch, scores[epoch - 1])
+            study.report(number, epoch, scores[epoch - 1])
             self._reported[number] = epoch
-            if epoch < self.jobs[number].config.epochs and advisor.would_prune(number):
+            if epoch < self.jobs[number].config.epochs and study.would_prune(number):
                 return epoch
         return None
 
@@ -115,15 +114,16 @@ class Searcher:
             history = self.jobs[number].run.history
         except InputError:  # its own job will say so
             return []
-        learned = (epoch for epoch in history if epoch["stage"] == "train")
-        scores = (best_epoch([epoch])["dev"]["conll"] for epoch in learned)
-        return list(accumulate(scores, max))[: self._ledger.trials[number]["pruned_after"]]
+        among = self.jobs[number].config.best_among
+        so_far = (history[: epoch["epoch"]] for epoch in history if epoch["stage"] == "train")
+        scores = [best_scoring(epochs, among)["dev"]["conll"] for epochs in so_far]
+        return scores[: self._file.trials[number]["pruned_after"]]
 
     def _trial(self, number: int) -> SweptRun:
         name = self._name(number)
         if number >= len(self.jobs):
             return SweptRun(name, self._out / name, "to do")
-        entry, cause = self._ledger.trials[number], self._causes.get(number)
+        entry, cause = self._file.trials[number], self._causes.get(number)
         state: State = "failed" if cause else "done" if self.jobs[number].done() else "to do"
         state = "pruned" if entry["pruned_after"] else state
         score = max(self._scores(number), default=None) if state in ("done", "pruned") else None

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.settings import mapping_settings
-from clustercoref.experiments.runs.history import best_epoch
 from clustercoref.experiments.sweeps.jobs import Job, Launcher, check_unchanged
 from clustercoref.experiments.sweeps.local import Local
 from clustercoref.experiments.sweeps.outcomes import State, Sweep, SweptRun
@@ -130,7 +129,7 @@ def _outcome(job: Job, recipe: Recipe, cause: str | None) -> SweptRun:
     if cause or not job.done():
         state: State = "failed" if cause else "to do"
         return SweptRun(job.name, job.run.folder, state, settings, cause=cause)
-    score = best_epoch(job.run.history)["dev"]["conll"]
+    score = job.run.best()["dev"]["conll"]
     return SweptRun(job.name, job.run.folder, "done", settings, score)
 
 

@@ -27,7 +27,7 @@ def test_a_run_folder(sample_run):
     names = {path.name for path in sample_run.glob("[!.]*")}
     assert names == {"run.json", "config.yaml", "history.json", "logs", *weights}
     record = json.loads((sample_run / "run.json").read_text())
-    assert (record["format_version"], record["seed"]) == (1, 0)
+    assert (record["format_version"], record["seed"]) == (2, 0)
     assert {"clustercoref", "torch", "python"} <= set(record["versions"])
     assert record["data"]["train"]["sha256"] != record["data"]["dev"]["sha256"]
     assert load_config(sample_run / "config.yaml") == Run(sample_run).config == load_config()
@@ -95,7 +95,7 @@ def test_nothing_is_overwritten(cli, refusal, quick):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("run.json", '{"format_version": 2}', "has format version 2"),
+        ("run.json", '{"format_version": 3}', "has format version 3"),
         ("run.json", "{", "run.json:1: not valid JSON"),
         ("config.yaml", "seed: [", "config.yaml is damaged"),
         ("best.safetensors", "cut", "best.safetensors is damaged"),

@@ -13,9 +13,9 @@ from clustercoref.experiments import compare, sweep
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.provenance import make_record
 from clustercoref.experiments.sweeps import recipe, sweeping
-from clustercoref.experiments.sweeps.advisor import Advisor
 from clustercoref.experiments.sweeps.plan import plan
 from clustercoref.experiments.sweeps.space import Dimension
+from clustercoref.experiments.sweeps.study import Study
 
 RATES = """
 base: sample
@@ -153,18 +153,18 @@ def test_a_failed_trial_stops_no_other_and_is_tried_again(pretend, cli):
 
 
 def test_the_sampler_learns_from_scores_and_never_repeats_itself():
-    advisor = Advisor([Dimension("rate", "", [1e-7, 10.0], True, True)], None, seed=0)
+    study = Study([Dimension("rate", "", [1e-7, 10.0], True, True)], None, seed=0)
     scores = []
     for number in range(40):
-        scores.append(quality(advisor.suggest()["rate"]))
-        advisor.end(number, "done", scores[-1])
+        scores.append(quality(study.suggest()["rate"]))
+        study.end(number, "done", scores[-1])
     assert median(scores[20:]) > 0.78  # random draws give 0.7
 
     space = [Dimension("a", "", [None, [1]]), Dimension("b", "", [1, 7], True)]
-    advisor, drawn = Advisor(space, None, seed=0), set()
+    study, drawn = Study(space, None, seed=0), set()
     for number in range(14):
-        drawn.add(json.dumps(advisor.suggest()))
-        advisor.end(number, "done", number / 14)
+        drawn.add(json.dumps(study.suggest()))
+        study.end(number, "done", number / 14)
     assert len(drawn) == 14
 
 
@@ -215,7 +215,7 @@ def test_a_bad_search_is_refused_before_any_run(refusal, text, message):
 
 def test_without_optuna_a_search_says_what_to_install(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
-    for name in ("advisor", "searching"):
+    for name in ("study", "searching"):
         monkeypatch.delitem(sys.modules, f"clustercoref.experiments.sweeps.{name}", raising=False)
     Path("s.yaml").write_text(RATES)
     assert "pip install optuna" in refusal("sweep", "s.yaml")

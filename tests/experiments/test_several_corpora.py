@@ -7,9 +7,9 @@ import pytest
 from clustercoref import load_corpus, write_documents
 from clustercoref.agents.learners.trainer import Trainer
 from clustercoref.experiments import load_config
-from clustercoref.experiments.runs.drawing import draw_epoch
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.provenance import checksum
+from clustercoref.experiments.runs.sampling import draw_epoch
 
 DOCUMENTS = load_corpus("sample", "train")[:6]
 

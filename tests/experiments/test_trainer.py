@@ -79,7 +79,7 @@ def test_any_optimiser_and_schedule_resume_exactly(cli, quick):
     rates = [0.003] * 4 + [0.08] * 3 + [0.04] * 3
     assert list(points["train/learning_rate"].values()) == pytest.approx(rates)
     assert list(points["dev/conll"]) == list(range(1, 11))
-    for weights, steps in {"best": range(5, 11), "pretrained": [4]}.items():
+    for weights, steps in {"best": range(1, 11), "pretrained": [4]}.items():
         found = json.loads(cli("evaluate", "--model", "parts", "--weights", weights, "--json").out)
         assert found["conll"] == pytest.approx(max(points["dev/conll"][step] for step in steps))
 
@@ -145,8 +145,23 @@ def test_a_warm_start_continues_the_whole_model(cli, quick, detecting_run, store
     cli("train", *quick[:4], "--start-from", source, "--epochs", 1, "--out", "run")
     [epoch] = Run("run").history
     assert epoch["start"] == json.loads(cli("evaluate", "--model", source, *dev).out)
-    assert epoch["dev"] == json.loads(cli("evaluate", "--model", "run", *dev).out)
+    last = cli("evaluate", "--model", "run", "--weights", "last", *dev)
+    assert epoch["dev"] == json.loads(last.out)
     assert set(Run(source).record["trained_on"]) <= set(Run("run").record["trained_on"])
+
+
+@pytest.mark.parametrize("first", ["pretraining", "the starting model"])
+def test_the_best_weights_are_the_best_that_were_scored(cli, quick, sample_run, first):
+    start = ["--pretrain_epochs", 4] if first == "pretraining" else ["--start-from", sample_run]
+    flags = ["train", *quick[:4], *start, "--epochs", 1, "--learning_rate", 1]
+    for among in ("all", "learner"):
+        asked = ["--best_among", among] if among == "learner" else []
+        printed, history = cli(*flags, *asked, "--out", among).out, Run(among).history
+        ruined = history[-1]["dev"]["conll"]
+        highest = max(epoch.get("start", epoch["dev"])["conll"] for epoch in history)
+        assert ruined < highest
+        saved = json.loads(cli("evaluate", "--model", among, "--json").out)["conll"]
+        assert saved == (ruined if asked else highest) and f"{100 * saved:.2f}" in printed
 
 
 def test_a_bundled_model_gives_a_warm_start_its_config():

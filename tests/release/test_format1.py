@@ -50,7 +50,10 @@ def test_a_config_means_what_it_meant():
             all(within(v, new[k]) for k, v in old.items()) if isinstance(old, dict) else old == new
         )
 
-    now, then = load_config(STORED / "config.yaml"), Run(STORED / "agent").config
+    now, then = (
+        load_config(STORED / "config.yaml", {"best_among": "learner"}),
+        Run(STORED / "agent").config,
+    )
     assert within(asdict(then), asdict(now))
 
 

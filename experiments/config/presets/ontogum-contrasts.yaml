@@ -8,3 +8,4 @@ frozen_epochs: 0
 learning_rate: 0.0001
 schedule_arguments: {start_factor: 1.0, end_factor: 0.3, total_iters: 110}
 average: 0.98
+best_among: learner  # this stage gives up a little on dev for the contrasts

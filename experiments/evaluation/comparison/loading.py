@@ -13,7 +13,7 @@ from clustercoref.experiments.config.classes import FROM_PYTHON
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.models import load_policy
 from clustercoref.experiments.runs.training import TrainedRun
-from clustercoref.experiments.sweeps.ledger import LEDGER
+from clustercoref.experiments.sweeps.trials import TRIALS_FILE
 from clustercoref.files import PathLike
 
 
@@ -67,4 +67,4 @@ def _is_given(argument: object) -> bool:
 def _run_folders(folder: Path) -> list[Path]:
     """A search's trials count only where their own folder is the one given."""
     folders = [record.parent for record in sorted(folder.rglob("run.json"))]
-    return [f for f in folders if folder in (f, f.parent) or not (f.parent / LEDGER).exists()]
+    return [f for f in folders if folder in (f, f.parent) or not (f.parent / TRIALS_FILE).exists()]

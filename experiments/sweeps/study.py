@@ -21,7 +21,7 @@ _RANDOM_TRIALS = 10  # before the sampler learns from scores
 _WHOLE_TRIALS = 3  # that must have finished before any is pruned
 
 
-class Advisor:
+class Study:
     """Trials go by their numbers. Optuna sees a choice as its position in the list."""
 
     def __init__(self, space: Sequence[Dimension], prune_after: int | None, seed: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from clustercoref.errors import InputError
 from clustercoref.files import read_json, write_json
 
-LEDGER = "search.json"
+TRIALS_FILE = "search.json"
 _FORMAT_VERSION = 1
 
 
@@ -16,9 +16,9 @@ class Entry(TypedDict):
     pruned_after: int | None  # this many epochs of the learner
 
 
-class Ledger:
+class TrialsFile:
     def __init__(self, folder: Path, space: dict[str, Any]) -> None:
-        self._path, self._space = folder / LEDGER, json.loads(json.dumps(space, default=str))
+        self._path, self._space = folder / TRIALS_FILE, json.loads(json.dumps(space, default=str))
         self.trials: list[Entry] = self._read() if self._path.exists() else []
 
     def save(self) -> None:
