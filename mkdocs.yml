@@ -6,7 +6,6 @@ use_directory_urls: false  # so that the built pages also open from the disk
 exclude_docs: /hooks/
 not_in_nav: /repository/
 hooks:
-  - .ci/assembled.py
   - docs/hooks/api_pages.py
   - docs/hooks/repository_links.py
 

@@ -29,11 +29,6 @@ def assemble() -> None:
     shutil.copy(ROOT / "pyproject.toml", COPY)
 
 
-def on_pre_build(config: object) -> None:
-    """MkDocs calls this, so that the API reference is made from the copy."""
-    assemble()
-
-
 if __name__ == "__main__":
     assemble()
     sys.exit(subprocess.run(sys.argv[1:], cwd=COPY).returncode)

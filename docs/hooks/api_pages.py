@@ -1,15 +1,23 @@
 """Gives the site a page for each public module, with the docstring of each name that it exports."""
 
 import re
+import runpy
 from collections import defaultdict
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File, Files
 
-INTERFACE = Path(__file__).parents[2] / "tests/release/interface.txt"
+ROOT = Path(__file__).parents[2]
+INTERFACE = ROOT / "tests/release/interface.txt"
 # A module's path is in lower case, so the lines of a class's members do not match.
 EXPORT = re.compile(r"^(clustercoref[a-z0-9.]*)\.(\w+)(\(|$)", re.MULTILINE)
+
+
+@event_priority(100)  # before mkdocstrings looks for the copy
+def on_config(config: MkDocsConfig) -> None:
+    runpy.run_path(str(ROOT / ".ci/assembled.py"))["assemble"]()
 
 
 def on_files(files: Files, config: MkDocsConfig) -> None:
