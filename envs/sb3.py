@@ -3,11 +3,18 @@
 from typing import Any
 
 from gymnasium.vector import AutoresetMode
-from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
 from clustercoref.envs.gym.batch import ClusterMergeBatchEnv
 from clustercoref.errors import InputError
+from clustercoref.extras import needs_extra
+
+with needs_extra("sb3", "MergeVecEnv"):
+    from stable_baselines3.common.vec_env import VecEnv
+    from stable_baselines3.common.vec_env.base_vec_env import (
+        VecEnvIndices,
+        VecEnvObs,
+        VecEnvStepReturn,
+    )
 
 __all__ = ["MergeVecEnv"]
 

@@ -1,8 +1,10 @@
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 ROOT = Path(__file__).parents[1]
 
@@ -38,3 +40,28 @@ env.reset(seed=0), env.step(1)
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+def hide(monkeypatch, library, *importers):
+    for name in [library, *(name for name in sys.modules if name.startswith(f"{library}."))]:
+        monkeypatch.setitem(sys.modules, name, None)
+    for name in importers:
+        monkeypatch.delitem(sys.modules, name, raising=False)
+
+
+def test_without_matplotlib_a_run_trains_and_its_pictures_name_the_extra(
+    cli, refusal, quick, monkeypatch
+):
+    hide(monkeypatch, "matplotlib", "clustercoref.experiments.inspection.picture")
+    cli("train", *quick, "--out", "runs/one")
+    logs = EventAccumulator("runs/one/logs").Reload()
+    assert logs.Scalars("dev/conll") and not logs.Tags()["images"]
+    [note] = logs.Tensors("dev/merge_tree/text_summary")[-1].tensor_proto.string_val
+    assert b"pip install '.[plots]'" in note
+    assert "pip install '.[plots]'" in refusal("compare", "runs/one", "--curves", "c.png")
+
+
+def test_a_missing_extra_is_also_a_failed_import(monkeypatch):
+    hide(monkeypatch, "stable_baselines3", "clustercoref.envs.sb3")
+    with pytest.raises(ImportError, match=r"pip install '\.\[sb3\]'"):
+        import_module("clustercoref.envs.sb3")

@@ -13,6 +13,7 @@ from clustercoref.envs.core.state import Features
 from clustercoref.envs.gym.sampling import spaces_for
 from clustercoref.envs.trajectories.trajectory import Trajectory
 from clustercoref.errors import InputError
+from clustercoref.extras import needs_extra
 
 
 def write_minari(
@@ -26,10 +27,8 @@ def write_minari(
     `dataset_id` is like "coref/agent-v0". `max_candidates` is by default the most that a step
     offered. Each step's `infos["probability"]` is the softmax probability of the action taken.
     """
-    try:
+    with needs_extra("offline", "write_minari"):
         import minari
-    except ImportError:
-        raise InputError("write_minari needs Minari: pip install 'minari[hdf5]'") from None
     if not (played := [trajectory for trajectory in trajectories if trajectory.steps]):
         raise InputError("there is no trajectory with a step to write")
     widest = max(len(step.links) for trajectory in played for step in trajectory.steps)

@@ -4,13 +4,16 @@ import warnings
 
 import networkx as nx
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from clustercoref.envs import Trajectory, merge_forest
 from clustercoref.envs.trajectories.trajectory import TIE
 from clustercoref.experiments.inspection.wording import shortened
+from clustercoref.extras import needs_extra
+
+with needs_extra("plots", "the picture of the merge tree"):
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
 
 _MENTIONS = 60  # more would not be readable
 

@@ -11,8 +11,8 @@ from clustercoref.agents.core.model import detector_of
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import warn
-from clustercoref.experiments.inspection.picture import forest_picture
 from clustercoref.experiments.runs.history import Epoch, dev_f1
+from clustercoref.extras import MissingExtra
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.terminal import say
 
@@ -46,6 +46,12 @@ class Report:
             self._log.add_scalar(f"dev/detector_{name}", value, updates)
 
     def picture(self, policy: Policy, document: Document, updates: int) -> None:
+        try:
+            from clustercoref.experiments.inspection.picture import forest_picture
+        except MissingExtra as error:  # said where the picture would be
+            self._log.add_text("dev/merge_tree", str(error), updates)
+            return
+
         def opening(text: Document) -> tuple[Span, ...]:
             detector = detector_of(policy)
             return (find_mentions(text, detector) if detector else document.mentions)[:_PLAYED]

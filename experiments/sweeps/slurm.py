@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.sweeps.jobs import Job, Process
+from clustercoref.extras import needs_extra
 
 _DEFAULTS = {"job_name": "clustercoref", "time": 120, "mem": "8G", "signal_delay_s": 0}
 # sbatch refuses both of such a pair.
@@ -50,10 +51,8 @@ class Slurm:
         """As one job array."""
         if not jobs:
             return
-        try:
+        with needs_extra("slurm", "--slurm"):
             import submitit
-        except ImportError:
-            raise InputError("--slurm needs submitit: pip install submitit") from None
         defaults = {**_DEFAULTS, "cpus_per_task": max(job.config.threads or 1 for job in jobs)}
         for default, rival in _RIVALS:
             if rival in self._parameters:

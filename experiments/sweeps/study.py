@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from clustercoref.errors import InputError
 from clustercoref.experiments.sweeps.space import Dimension
+from clustercoref.extras import needs_extra
 
-try:
+with needs_extra("search", "a sweep with a search"):
     import optuna
     from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
     from optuna.trial import TrialState
-except ImportError:
-    raise InputError("a sweep with a search needs Optuna: pip install optuna") from None
 
 _RANDOM_TRIALS = 10  # before the sampler learns from scores
 _WHOLE_TRIALS = 3  # that must have finished before any is pruned

@@ -218,7 +218,7 @@ def test_without_optuna_a_search_says_what_to_install(refusal, monkeypatch):
     for name in ("study", "searching"):
         monkeypatch.delitem(sys.modules, f"clustercoref.experiments.sweeps.{name}", raising=False)
     Path("s.yaml").write_text(RATES)
-    assert "pip install optuna" in refusal("sweep", "s.yaml")
+    assert "pip install '.[search]'" in refusal("sweep", "s.yaml")
 
 
 def test_a_real_search_whose_trials_stay_out_of_the_comparison(cli, quick):

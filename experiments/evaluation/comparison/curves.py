@@ -11,6 +11,7 @@ from clustercoref.errors import InputError
 from clustercoref.experiments.evaluation.comparison.corpora import recorded, the_same
 from clustercoref.experiments.evaluation.comparison.systems import System
 from clustercoref.experiments.runs.history import dev_f1
+from clustercoref.extras import needs_extra
 from clustercoref.files import replacing
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.terminal import printable
@@ -25,6 +26,8 @@ _MARKERS = "osD^vPX"
 
 def check_curves(systems: Sequence[System], path: Path) -> None:
     """The curves are the dev scores of training, whatever the table is scored on."""
+    with needs_extra("plots", "--curves"):
+        import matplotlib  # noqa: F401
     if path.suffix.lower() not in _PICTURES:
         raise InputError(f"--curves must end in {', '.join(_PICTURES)}")
     settings = {run: run.config.data.singletons or "keep" for s in systems for run in s.runs}
