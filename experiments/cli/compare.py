@@ -1,9 +1,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from clustercoref.corpora import CORPORA
+from clustercoref.experiments.cli.model_and_data import add_loading_flags
+from clustercoref.experiments.cli.outputs import Outputs, check_only_gold
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
-from clustercoref.experiments.cli.subject import add_loading_flags
 from clustercoref.experiments.evaluation.comparison.comparing import SCORED_SPLITS, compare
 from clustercoref.experiments.evaluation.comparison.tables import FORMATS
 from clustercoref.metrics.definitions import TITLES
@@ -36,5 +38,8 @@ def run(argv: Sequence[str]) -> None:
     format = options.pop("format")
     metrics = [name.strip() for name in ",".join(options.pop("metric") or ["conll"]).split(",")]
 
+    files = [data for data in options["data"] if data not in CORPORA]
+    check_only_gold(files)
+    Outputs("compare", files).check(options["curves"])
     use_fast_matrices()
     print(compare(**options, metrics=metrics).text(format))

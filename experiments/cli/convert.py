@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clustercoref.experiments.cli.formats import add_format_flag, formats_among
-from clustercoref.experiments.cli.outputs import check_documents_output
+from clustercoref.experiments.cli.outputs import Outputs, add_overwrite_flag
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.formats import (
     is_corpus_file,
@@ -21,13 +21,20 @@ def run(argv: Sequence[str]) -> None:
         "target", metavar="OUT", type=Path, help="a .conll, .conllu, .jsonl or .brackets file"
     )
     add_format_flag(parser)
+    add_overwrite_flag(parser)
     args = parser.parse_args(argv)
 
     of_source, _ = formats_among([args.source, args.target], args.format)
     of_target = None if is_corpus_file(args.target) else args.format
-    check_documents_output(args.target, [args.source], of_target)
+    written = output_format(args.target, of_target)
+    # The target is gold, so only a conversion of the same source may replace it.
+    outputs = Outputs(
+        f"convert {args.source.expanduser().resolve()}", [args.source], args.overwrite
+    )
+    outputs.check(args.target)
     documents = read_documents(args.source, of_source)
-    write_documents(documents, args.target, of_target)
-    warn_of_unread(args.source, of_source, output_format(args.target, of_target))
+    with outputs.writing(args.target) as path:
+        write_documents(documents, path, of_target)
+    warn_of_unread(args.source, of_source, written)
     clusters = sum(len(document.clusters) for document in documents)
     say(f"wrote {len(documents)} document(s) with {clusters} cluster(s) to {args.target}")

@@ -4,18 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from clustercoref.errors import InputError
-from clustercoref.experiments.cli.outputs import check_documents_output, check_key_of_output
-from clustercoref.experiments.cli.parser import CommandParser
-from clustercoref.experiments.cli.precision import use_fast_matrices
-from clustercoref.experiments.cli.score import print_scores
-from clustercoref.experiments.cli.subject import (
-    add_subject_flags,
+from clustercoref.experiments.cli.model_and_data import (
+    add_model_and_data_flags,
     chosen_corpus,
     chosen_detector,
     chosen_policy,
-    gold_paths,
+    input_paths,
     parse_with_policy_flags,
 )
+from clustercoref.experiments.cli.outputs import Outputs, add_overwrite_flag, check_key_of_output
+from clustercoref.experiments.cli.parser import CommandParser
+from clustercoref.experiments.cli.precision import use_fast_matrices
+from clustercoref.experiments.cli.score import print_scores
 from clustercoref.experiments.evaluation.challenges import PROTOCOLS
 from clustercoref.experiments.evaluation.scoring import evaluate
 from clustercoref.experiments.inspection.breakdown import breakdown
@@ -26,8 +26,9 @@ from clustercoref.terminal import printable
 
 def run(argv: Sequence[str]) -> None:
     parser = CommandParser("evaluate")
-    add_subject_flags(parser)
+    add_model_and_data_flags(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="save the model's clusters")
+    add_overwrite_flag(parser)
     parser.add_argument("--breakdown", action="store_true", help="add an analysis of the errors")
     parser.add_argument("--beam", type=int, default=1, help="games kept in a search (default: 1)")
     parser.add_argument("--json", action="store_true", help="print one object, with fractions")
@@ -36,9 +37,10 @@ def run(argv: Sequence[str]) -> None:
     corpus = chosen_corpus(args, args.model)
     if not any(document.clusters for document in corpus.documents):
         raise InputError(f"{corpus.title} has no gold clusters to score against")
-    if args.output:
-        check_documents_output(args.output, gold_paths(args, args.model))
-        check_key_of_output(args.output, corpus.documents)
+    check_key_of_output(args.output, corpus.documents)
+    inputs = input_paths([args.model, args.detector], args.data)
+    outputs = Outputs("evaluate", inputs, args.overwrite)
+    outputs.check(args.output)
     if args.breakdown and args.data in PROTOCOLS:
         raise InputError(f"--breakdown needs all mentions labelled, and {args.data} labels a few")
     if args.breakdown and args.beam != 1:
@@ -50,7 +52,8 @@ def run(argv: Sequence[str]) -> None:
     if args.output:
         # A mention that the model found must not take its head from the gold.
         found = [replace(d, heads=()) if detector else d for d in result.documents]
-        write_documents(found, args.output)
+        with outputs.writing(args.output) as path:
+            write_documents(found, path)
     protocol = PROTOCOLS.get(args.data)
     figures = result.as_dict()
     if protocol:

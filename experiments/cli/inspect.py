@@ -10,17 +10,18 @@ from clustercoref.agents.core.model import Mentions
 from clustercoref.document import Document
 from clustercoref.envs import Trajectory, read_trajectory, write_graphml, write_trajectory
 from clustercoref.errors import InputError, unknown, warn
-from clustercoref.experiments.cli.outputs import check_trajectory_output
-from clustercoref.experiments.cli.parser import CommandParser
-from clustercoref.experiments.cli.precision import use_fast_matrices
-from clustercoref.experiments.cli.subject import (
+from clustercoref.experiments.cli.model_and_data import (
     Corpus,
-    add_subject_flags,
+    add_model_and_data_flags,
     chosen_corpus,
     chosen_detector,
     chosen_policy,
+    input_paths,
     parse_with_policy_flags,
 )
+from clustercoref.experiments.cli.outputs import Outputs, add_overwrite_flag
+from clustercoref.experiments.cli.parser import CommandParser
+from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.inspection import overviews, steps
 from clustercoref.experiments.inspection.contrast import check_same_document
 from clustercoref.experiments.inspection.viewer.page import view
@@ -60,8 +61,9 @@ def run(argv: Sequence[str]) -> None:
     for flag, ending in _OUTPUTS.items():  # so that a slip cannot replace the data
         if (path := getattr(args, flag)) and path.suffix.lower() != ending:
             parser.error(f"--{flag} must end in {ending}")
-    if args.save:
-        check_trajectory_output(args.save)
+    inputs = args.trajectory + input_paths([*(args.model or ()), args.detector], args.data)
+    args.outputs = Outputs("inspect", inputs, args.overwrite)
+    args.outputs.check(args.save, args.html, args.graphml)
     episodes = len(args.trajectory) or len(args.model) + args.checkpoints
     if episodes > 2:
         parser.error("at most two can be compared: --model twice, --checkpoints or two files")
@@ -78,7 +80,7 @@ def _parser() -> CommandParser:
     parser.epilog = "With two models, checkpoints or trajectories, it shows where they part."
     add = parser.add_argument
     add("trajectory", nargs="*", type=Path, help="one or two saved ones, in place of --model")
-    add_subject_flags(parser, several_models=True)
+    add_model_and_data_flags(parser, several_models=True)
     add("--checkpoints", action="store_true", help="compare the run's best and last weights")
     add("--doc", metavar="ID", help="the document to show (default: list them, worst first)")
     add("--reward", choices=list(TITLES), help="the metric of the rewards (default: b3)")
@@ -88,6 +90,7 @@ def _parser() -> CommandParser:
     add("--save", type=Path, metavar="FILE", help="write the trajectory as JSON")
     add("--html", type=Path, metavar="FILE", help="write the replay page")
     add("--graphml", type=Path, metavar="FILE", help="write the merge forest")
+    add_overwrite_flag(parser)
     return parser
 
 
@@ -190,7 +193,8 @@ def _show(trajectory: Trajectory, singletons: str, args: Namespace) -> None:
         (args.html, lambda trajectory, path: view(trajectory).save(path)),
     ):
         if path:
-            write(trajectory, path)
+            with args.outputs.writing(path) as file:
+                write(trajectory, file)
             say(f"wrote {path}")
     overviews.print_outcome(trajectory, singletons)
     for number in numbers:

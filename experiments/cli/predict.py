@@ -12,17 +12,21 @@ from clustercoref.agents import Prediction, Resolver, record
 from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
 from clustercoref.errors import InputError, check_range, located
 from clustercoref.experiments.cli.formats import add_format_flag, formats_among
-from clustercoref.experiments.cli.garbage import collection_paused
-from clustercoref.experiments.cli.outputs import check_documents_output, check_key_of_output
+from clustercoref.experiments.cli.garbage_collection import collection_paused
+from clustercoref.experiments.cli.model_and_data import (
+    add_detector_flag,
+    add_loading_flags,
+    input_paths,
+)
+from clustercoref.experiments.cli.outputs import Outputs, add_overwrite_flag, check_key_of_output
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
-from clustercoref.experiments.cli.subject import add_detector_flag, add_loading_flags
 from clustercoref.experiments.inspection.colouring import print_clusters, print_entities
 from clustercoref.experiments.inspection.viewer.page import view
 from clustercoref.experiments.runs.models import load
 from clustercoref.experiments.runs.names import run_of
 from clustercoref.files import decode
-from clustercoref.formats import is_corpus_file, read_documents, write_documents
+from clustercoref.formats import is_corpus_file, output_format, read_documents, write_documents
 from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, most_characters, tokenise
 from clustercoref.terminal import printable, say
 
@@ -36,7 +40,10 @@ def run(argv: Sequence[str]) -> None:
         parser.error("--html must end in .html")
     check_range("--max-tokens", args.max_tokens, 1, 10**12)
     if args.output:
-        check_documents_output(args.output, args.files)
+        output_format(args.output)
+    files = ["/dev/stdin" if name == "-" else name for name in args.files]  # it may be redirected
+    outputs = Outputs("predict", files + input_paths([args.model, args.detector]), args.overwrite)
+    outputs.check(args.output, args.html)
     inputs = zip(args.files, formats_among(args.files, args.format), strict=True)
     with collection_paused():  # this imports torch and spaCy
         language = stored.config.data.language if (stored := run_of(args.model)) else None
@@ -62,7 +69,8 @@ def run(argv: Sequence[str]) -> None:
         documents.append(prediction.document)
         _print(prediction, args, named=len(sources) > 1)
     if args.output:
-        write_documents(documents, args.output)
+        with outputs.writing(args.output) as path:
+            write_documents(documents, path)
         say(f"wrote {args.output}")
     if args.html:
         _write_page(resolver, sources[0], args)
@@ -88,6 +96,7 @@ def _parser() -> CommandParser:
     shown.add_argument("--entities", action="store_true", help="list the most mentioned ones")
     add("--output", type=Path, metavar="FILE", help="write the clusters in a corpus format")
     add("--html", type=Path, metavar="FILE", help="write the replay page")
+    add_overwrite_flag(parser)
     add("--max-tokens", type=int, default=MAX_TOKENS, metavar="N", help="of a text (%(default)s)")
     add_loading_flags(parser)
     return parser

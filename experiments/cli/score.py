@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from clustercoref.errors import located
 from clustercoref.experiments.cli.formats import add_format_flag, formats_among
-from clustercoref.experiments.cli.garbage import collection_paused
+from clustercoref.experiments.cli.garbage_collection import collection_paused
+from clustercoref.experiments.cli.outputs import check_only_gold
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.console import print_table
 from clustercoref.formats import read_documents
@@ -46,6 +47,7 @@ def run(argv: Sequence[str]) -> None:
 def _score(args: Namespace) -> tuple[Scores, int]:
     """Apart from `run`, so that the documents are freed before the collector is back on."""
     of_key, of_response = formats_among([args.key, args.response], args.format)
+    check_only_gold([args.key])
     key = read_documents(args.key, of_key)
     response = read_documents(args.response, of_response, response=True)
     with located(f"{args.response} against {args.key}"):

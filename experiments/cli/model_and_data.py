@@ -1,7 +1,7 @@
 """The flags that name a model and the data to try it on."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -9,10 +9,10 @@ from typing import NamedTuple
 from clustercoref.agents import MentionDetector, Policy, RuleDetector
 from clustercoref.agents.core.model import detector_of
 from clustercoref.corpora import CORPORA, SPLITS, load_corpus
-from clustercoref.corpora.sources import corpus_folders
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.cli.formats import add_format_flag
+from clustercoref.experiments.cli.outputs import check_only_gold
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.runs.models import (
@@ -33,7 +33,7 @@ class Corpus(NamedTuple):
     singletons: str
 
 
-def add_subject_flags(parser: ArgumentParser, several_models: bool = False) -> None:
+def add_model_and_data_flags(parser: ArgumentParser, several_models: bool = False) -> None:
     add = parser.add_argument
     add(
         "--model",
@@ -104,12 +104,14 @@ def chosen_detector(args: Namespace, model: str, policy: Policy) -> MentionDetec
     return detector_of(policy)
 
 
-def gold_paths(args: Namespace, model: str) -> list[PathLike | None]:
-    """The files and folders of all splits that the flags or the run name, and the corpora's."""
-    run = run_of(model)
-    own = run.config.data.paths() if run else []
-    given = None if args.data in CORPORA else args.data
-    return [given, *own, *corpus_folders()]
+def input_paths(models: Iterable[str | None], data: str | None = None) -> list[PathLike]:
+    """The data, and each run's own files with those of all its splits."""
+    paths: list[PathLike] = [data] if data and data not in CORPORA else []
+    for run in map(run_of, filter(None, models)):
+        if run and run.exists():
+            paths += [run.folder / "run.json", run.config_file, run.history_file]
+            paths += [*run.folder.glob("*.safetensors"), *run.config.data.paths()]
+    return paths
 
 
 def chosen_corpus(args: Namespace, model: str) -> Corpus:
@@ -125,6 +127,7 @@ def chosen_corpus(args: Namespace, model: str) -> Corpus:
     if data not in CORPORA:
         if args.fold is not None or (args.data and args.split != "dev"):
             warn(f"--split and --fold are for named corpora; all of {data} is used")
+        check_only_gold([data])
         format = args.format or (own.format if data in own.paths() else None)
         documents = load_corpus(data, format=format)
         return Corpus(data, documents, args.singletons or own.singletons or "keep")
