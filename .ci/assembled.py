@@ -18,6 +18,7 @@ PLACES = {
     "envs": "clustercoref/envs",
     "agents": "clustercoref/agents",
     "experiments": "clustercoref/experiments",
+    "benchmarks": "benchmarks",
 }
 
 

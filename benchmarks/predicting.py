@@ -1,0 +1,24 @@
+"""`predict` with the default model."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks.measuring import command_seconds, with_encoder_seconds
+from benchmarks.tables import Row
+from benchmarks.workload import Workload
+from clustercoref import load
+
+_SENTENCE = "She loads the encoder, and he warms it up for her."
+
+
+def measure(workload: Workload) -> Iterator[Row]:
+    yield warm(workload, workload.text_tokens)
+    cold = command_seconds("predict", "--model", workload.resolver, "-", text=_SENTENCE)
+    yield Row("`predict` on a sentence, the whole process", cold, "s")
+
+
+def warm(workload: Workload, tokens: int) -> Row:
+    resolver = load(workload.resolver)
+    resolver.predict(_SENTENCE)
+    total, encoder = with_encoder_seconds(partial(resolver.predict, workload.text(tokens)))
+    return Row(f"`predict` on {tokens:,} tokens, once loaded", total, "s", "its encoder", encoder)

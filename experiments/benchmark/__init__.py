@@ -1,1 +1,0 @@
-"""`python -m clustercoref.experiments.benchmark`: speed and scaling, on LitBank. Private."""
