@@ -3,7 +3,7 @@
 Each copy has its own gold entities, and string match's clusters run through all of them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
 
@@ -24,14 +24,12 @@ _NUMBERS = count()
 def measure(workload: Workload) -> Iterator[Row]:
     document = workload.documents("dev")[0]
     large, small = _works(joined([document] * 10)), _works(joined([document]))
-
-    def row(work: str, gauge: Callable[[Work], float], unit: str) -> Row:
-        return Row(work, gauge(large[work]), unit, "one copy", gauge(small[work]))
-
     for work in large:
-        yield row(work, lambda timed: 1000 * best_of_three(timed), "ms")
+        ten, one = (1000 * best_of_three(works[work]) for works in (large, small))
+        yield Row(f"{work}: time", ten, "ms", "one copy", one)
     for work in ("scoring", "an episode, B³"):
-        yield row(work, allocated_megabytes, "MB")
+        ten, one = (allocated_megabytes(works[work]) for works in (large, small))
+        yield Row(f"{work}: memory", ten, "MB", "one copy", one)
 
 
 def _works(document: Document) -> dict[str, Work]:

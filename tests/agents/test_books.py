@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from clustercoref import InputError, load_corpus, parse_brackets, write_documents
+from clustercoref import Document, InputError, Span, load_corpus, parse_brackets, write_documents
 from clustercoref.agents import (
     ClarkManning,
     FeedForwardRanker,
@@ -34,8 +34,20 @@ from clustercoref.agents.networks import layouts
 from clustercoref.agents.networks.linked_vectors import ends_of
 from clustercoref.agents.networks.pruning import reach
 from clustercoref.experiments import evaluate, load_config, train
-from clustercoref.experiments.benchmark.scaling import joined
 from clustercoref.experiments.inspection.breakdown import breakdown
+
+
+def joined(documents):
+    tokens, sentences, clusters = [], [], []
+
+    def shifted(spans):
+        return tuple(Span(start + len(tokens), end + len(tokens)) for start, end in spans)
+
+    for document in documents:
+        sentences += shifted(document.sentences)
+        clusters += map(shifted, document.clusters)
+        tokens += document.tokens
+    return Document("book", tuple(tokens), tuple(sentences), tuple(clusters))
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,12 @@
 import re
-from contextlib import ExitStack
+import shutil
 from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
-from clustercoref import Document, InputError, parse_brackets
+from clustercoref import Document, parse_brackets
 from clustercoref.agents import (
     ClarkManning,
     Oracle,
@@ -16,7 +16,6 @@ from clustercoref.agents import (
     record,
 )
 from clustercoref.experiments import load_policy, view
-from clustercoref.experiments.benchmark.viewer import chromium
 from clustercoref.experiments.inspection.steps import costliest, print_actions
 from clustercoref.experiments.inspection.viewer.captions import caption
 
@@ -25,11 +24,11 @@ READY = "body[aria-busy=false]"
 
 @pytest.fixture(scope="module")
 def browser():
-    with ExitStack() as stack:
-        try:
-            yield stack.enter_context(chromium())
-        except InputError as error:
-            pytest.skip(str(error))
+    with sync_playwright() as playwright:
+        names = "chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path
+        if not (program := next(filter(None, map(shutil.which, names)), None)):
+            pytest.skip("there is no Chromium; `playwright install chromium` gets one")
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
