@@ -1,13 +1,10 @@
 """Long texts: OpenBoek (van Cranenburgh and van Noord; CC BY 4.0), in Dutch, and French LitBank
 (Lattice; CC BY-SA 2.0 FR). The splits are this package's, and no book is in two of them."""
 
-import warnings
 from dataclasses import dataclass
 
-from clustercoref.corpora.sources import Source
+from clustercoref.corpora.sources import Source, read_published
 from clustercoref.document import Document
-from clustercoref.errors import InputWarning
-from clustercoref.formats import read_documents
 
 
 @dataclass(frozen=True)
@@ -17,10 +14,7 @@ class Books:
     splits: dict[str, list[str]]
 
     def read_split(self, split: str, fold: int) -> list[Document]:
-        files = [self.source.fetch(self.pattern.format(name)) for name in self.splits[split]]
-        with warnings.catch_warnings():  # a few texts repeat a span, which no user can mend
-            warnings.simplefilter("ignore", InputWarning)
-            return [document for file in files for document in read_documents(file)]
+        return read_published(self.source.fetch_all(map(self.pattern.format, self.splits[split])))
 
 
 OPENBOEK = Books(

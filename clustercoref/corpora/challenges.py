@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise, product
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -114,14 +114,15 @@ def winobias(split: str) -> list[Document]:
     """A document's genre names its subset, such as "type1_pro"."""
     if split == "train":
         raise InputError("winobias has only a dev and a test split")
+    subsets = ("type1_pro", "type1_anti", "type2_pro", "type2_anti")
+    files = _WINOBIAS.fetch_all(
+        f"WinoBias/wino/data/conll_format/{split}_{subset}_stereotype.v4_auto_conll"
+        for subset in subsets
+    )
     documents = [
-        replace(document, genre=f"{kind}_{side}", speakers=None)
-        for kind, side in product(("type1", "type2"), ("pro", "anti"))
-        for document in read_documents(
-            _WINOBIAS.fetch(
-                f"WinoBias/wino/data/conll_format/{split}_{kind}_{side}_stereotype.v4_auto_conll"
-            )
-        )
+        replace(document, genre=subset, speakers=None)
+        for subset, file in zip(subsets, files, strict=True)
+        for document in read_documents(file)
     ]
     labelled = {document.text(span).lower() for document in documents for span in document.mentions}
     return [_with_rival(document, labelled - PRONOUNS.keys()) for document in documents]

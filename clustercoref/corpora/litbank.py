@@ -1,9 +1,8 @@
 """LitBank's coreference layer (Bamman, Lewke and Mansoor 2020; CC BY 4.0) and its ten folds."""
 
-from clustercoref.corpora.sources import Source
+from clustercoref.corpora.sources import Source, read_published
 from clustercoref.document import Document
 from clustercoref.files import read_text
-from clustercoref.formats import read_documents
 
 _TEXTS = Source("litbank", "dbamman/litbank", "3e50db0ffc033d7ccbb94f4d88f6b99210328ed8")
 _SPLITS = Source(
@@ -13,5 +12,5 @@ _SPLITS = Source(
 
 def read_split(split: str, fold: int) -> list[Document]:
     ids = read_text(_SPLITS.fetch(f"data/litbank_tenfold_splits/{fold}/{split}.ids")).split()
-    files = (_TEXTS.fetch(f"coref/conll/{name.removesuffix('.tsv')}.conll") for name in ids)
-    return [document for file in files for document in read_documents(file)]
+    files = _TEXTS.fetch_all(f"coref/conll/{name.removesuffix('.tsv')}.conll" for name in ids)
+    return read_published(files)

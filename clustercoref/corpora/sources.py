@@ -1,13 +1,19 @@
 """Public files at a fixed commit: found in the data folder, or else downloaded by checksum."""
 
+import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from clustercoref.errors import InputError
+from clustercoref.document import Document
+from clustercoref.errors import InputError, InputWarning
 from clustercoref.files import data_folder, read_text
+from clustercoref.formats import read_documents
+from clustercoref.terminal import progress, say
 
 HOST = "https://raw.githubusercontent.com"
+_RETRIES = 4  # pooch waits a second longer before each
 
 
 @dataclass(frozen=True)
@@ -17,33 +23,48 @@ class Source:
     commit: str
 
     def fetch(self, name: str) -> Path:
+        return self.fetch_all([name])[0]
+
+    def fetch_all(self, names: Iterable[str]) -> list[Path]:
         import pooch  # slow to import, and only named corpora need it
 
-        path = data_folder() / self.folder / name
-        checksum = _checksums()[f"{self.folder}/{name}"]
-        if path.exists():
-            # Checked here because pooch would replace a file that the user changed.
-            if pooch.file_hash(str(path)) != checksum:
+        folder = data_folder() / self.folder
+        checksums = {name: _checksums()[f"{self.folder}/{name}"] for name in names}
+        missing = {}
+        for name, checksum in checksums.items():
+            if not (folder / name).exists():
+                missing[name] = checksum
+            elif pooch.file_hash(str(folder / name)) != checksum:  # pooch would replace it
                 raise InputError(
-                    f"{path}: the checksum differs from the published file's. Move it away to "
-                    "download it again, or pass your own copy by its path"
+                    f"{folder / name}: the checksum differs from the published file's. Move it "
+                    "away to download it again, or pass your own copy by its path"
                 )
-            return path
-        url = f"{HOST}/{self.repository}/{self.commit}/{name}"
-        try:
-            pooch.retrieve(url, checksum, fname=path.name, path=path.parent)
-        except OSError as error:
-            raise InputError(
-                f"{path} is missing, and could not be downloaded from {url}: {_cause(error)}. "
-                "Set CLUSTERCOREF_DATA to a folder that holds the corpus, or try again"
-            ) from None
-        except ValueError:
-            raise InputError(
-                f"{url}: the download's checksum is wrong, so it was cut short or is another "
-                "file. It was not kept; try again"
-            ) from None
-        path.chmod(path.parent.stat().st_mode & 0o666)  # pooch leaves it private to this user
-        return path
+        if missing:
+            self._download(missing, folder)
+        return [folder / name for name in checksums]
+
+    def _download(self, checksums: dict[str, str], folder: Path) -> None:
+        import pooch
+
+        base = f"{HOST}/{self.repository}/{self.commit}/"
+        files = pooch.Pooch(folder, base, checksums, retry_if_failed=_RETRIES)
+        pooch.get_logger().setLevel("WARNING")  # or it prints a line for each file
+        say(f"downloading {len(checksums)} file(s) of {self.repository} to {folder}")
+        for name in progress(list(checksums), "downloading", fewest=2):
+            try:
+                path = Path(files.fetch(name))
+            except OSError as error:
+                raise InputError(
+                    f"{folder / name} is missing, and could not be downloaded from {base}{name}: "
+                    f"{_cause(error)}. Set CLUSTERCOREF_DATA to a folder that holds the corpus, "
+                    "or try again"
+                ) from None
+            except ValueError:
+                raise InputError(
+                    f"{base}{name}: the download's checksum is wrong, so it was cut short or is "
+                    "another file. It was not kept; try again"
+                ) from None
+            path.chmod(path.parent.stat().st_mode & 0o666)  # pooch leaves it private to this user
 
 
 def _cause(error: OSError) -> str:
@@ -56,6 +77,12 @@ def _cause(error: OSError) -> str:
     if isinstance(error, exceptions.ConnectionError | exceptions.Timeout):
         return "the server did not answer"
     return error.strerror or str(error)
+
+
+def read_published(files: Iterable[Path]) -> list[Document]:
+    with warnings.catch_warnings():  # a few texts repeat a span, which no user can mend
+        warnings.simplefilter("ignore", InputWarning)
+        return [document for file in files for document in read_documents(file)]
 
 
 def corpus_folders() -> set[Path]:

@@ -1,5 +1,6 @@
 import hashlib
 import threading
+import time
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -11,11 +12,14 @@ from clustercoref.corpora import SPLITS, litbank, sources
 
 
 class Server(SimpleHTTPRequestHandler):
-    """Answers the first request for a document in a faulty way, if it is given one."""
+    """Answers a request for a document in a faulty way, as long as it has faults left."""
 
     def __init__(self, *arguments, faults, **named):
         self.faults = faults
         super().__init__(*arguments, **named)
+
+    def log_message(self, *arguments):
+        pass
 
     def do_GET(self):
         fault = self.faults.pop() if self.faults and self.path.endswith(".conll") else None
@@ -59,6 +63,7 @@ def published(tmp_path, monkeypatch, story, faults):
         monkeypatch.setattr(sources, "_checksums", lambda: checksums)
         monkeypatch.setenv("CLUSTERCOREF_DATA", str(tmp_path / "data"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(time, "sleep", lambda seconds: None)
         yield text
         server.shutdown()
 
@@ -83,11 +88,27 @@ def test_a_missing_corpus_is_downloaded_once(published, story):
 def test_a_failed_download_leaves_nothing_and_works_next_time(
     published, faults, tmp_path, story, fault, cause
 ):
-    faults.append(fault)
+    faults += [fault] * 5
     with pytest.raises(InputError, match=f"story.conll.*{cause}"):
         load_corpus("litbank", "dev", 3)
     assert [file.name for file in (tmp_path / "data").rglob("*") if file.is_file()] == ["dev.ids"]
     assert load_corpus("litbank", "dev", 3) == [story]
+
+
+def test_a_download_outlasts_passing_faults(published, faults, story):
+    faults += [429, "cut", "cut, of no stated length", "silence"]
+    assert load_corpus("litbank", "dev", 3) == [story] and not faults
+
+
+def test_many_files_are_downloaded_under_one_bar(published, monkeypatch, capfd):
+    names, checksums, bars = [f"{n}.txt" for n in range(3)], sources._checksums(), []
+    for name in names:
+        (published.parents[2] / name).write_text("")
+        checksums[f"litbank/{name}"] = hashlib.sha256(b"").hexdigest()
+    monkeypatch.setattr(sources, "progress", lambda items, *_, **__: bars.append(items) or items)
+    litbank._TEXTS.fetch(names[0])
+    assert [file.name for file in litbank._TEXTS.fetch_all(names)] == names
+    assert bars == [names[:1], names[1:]] and len(capfd.readouterr().err.splitlines()) == 2
 
 
 def test_a_file_that_the_user_changed_is_left_alone(published, tmp_path):
