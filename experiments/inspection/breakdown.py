@@ -1,6 +1,6 @@
-"""Which links a policy misses or gets wrong, and why.
+"""Which anaphors a policy misses or gets wrong, and why.
 
-A mention is linked if its cluster has an earlier mention, and rightly linked if one of those is
+A mention is resolved if its cluster has an earlier mention, and rightly resolved if one of those is
 of its gold entity. So over all mentions, precision and recall are those of MUC.
 """
 
@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
+import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from clustercoref.agents import Oracle, Playthrough, Policy, evaluating, play
-from clustercoref.agents.core.adapter import as_batch_policy
+from clustercoref.agents import BatchPolicy, Oracle, Playthrough, evaluating, play
 from clustercoref.agents.core.model import Mentions, detector_for, in_language_of, shown_to
 from clustercoref.agents.policies.baselines import entities_of
 from clustercoref.document import Clusters, Document, Span, in_text_order
@@ -33,7 +33,7 @@ _GROUPS = (
     "cataphora",
 )
 _CAUSES = ("detection", "not_offered", "passed", "chose_wrongly")
-_REACHES = {
+_MENTIONS_BACK = {
     1: "1 to 9",
     10: "10 to 49",
     50: "50 to 299",
@@ -43,7 +43,7 @@ _REACHES = {
 
 
 def breakdown(
-    policy: Policy,
+    policy: BatchPolicy[Any],
     documents: Sequence[Document],
     singletons: str = "keep",
     mentions: Mentions = None,
@@ -56,20 +56,21 @@ def breakdown(
         document = in_language_of(policy, document)
         with evaluating(policy):
             played = play(policy, document, mentions=mentions)
-        counts.update(_link_counts(document, played.episode.clusters))
+        counts.update(_anaphor_counts(document, played.episode.clusters))
         counts.update(_cause_counts(document, played))
         pronouns += _third_person_answers(document, played)
     with evaluating(policy):
         ceiling = evaluate(_OracleInPlaceOf(policy), documents, singletons, mentions)
     offered = Counter(chain(*map(_offer_counts, documents, ceiling.documents)))
 
-    def recall(reach: str) -> dict[str, Any]:
-        found, anaphors = offered[reach, True], offered[reach, True] + offered[reach, False]
+    def recall(distance: str) -> dict[str, Any]:
+        found = offered[distance, True]
+        anaphors = found + offered[distance, False]
         return {"anaphors": anaphors, "recall": found / anaphors if anaphors else None}
 
     def side(group: str, name: str, measure: str) -> dict[str, Any]:
-        links, right = counts[group, name], counts[group, f"right {name}"]
-        return {name: links, f"right_{name}": right, measure: right / links if links else None}
+        total, right = counts[group, name], counts[group, f"right {name}"]
+        return {name: total, f"right_{name}": right, measure: right / total if total else None}
 
     return {
         "links": {g: side(g, "gold", "recall") | side(g, "made", "precision") for g in _GROUPS},
@@ -78,21 +79,23 @@ def breakdown(
             "pronouns": len(pronouns),
             "accuracy": sum(pronouns) / len(pronouns) if pronouns else None,
         },
-        "on_offer": {reach: recall(reach) for reach in ("all", *_REACHES.values())},
+        "on_offer": {distance: recall(distance) for distance in ("all", *_MENTIONS_BACK.values())},
         "oracle": ceiling.scores.as_dict(),
     }
 
 
 class _OracleInPlaceOf(Oracle):
-    def __init__(self, policy: Policy) -> None:
+    """It plays with the policy's agenda and links."""
+
+    def __init__(self, policy: BatchPolicy[Any]) -> None:
         super().__init__()
         self._policy, self.agenda = policy, policy.agenda
         self.max_candidates, self._language = policy.max_candidates, policy._language
         self.links_per_mention = policy.links_per_mention
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> Any:
-        player = as_batch_policy(self._policy)
-        links = player.links_of(player.encode(shown_to(self._policy, document), mentions))
+        policy = self._policy
+        links = policy.links_of(policy.encode(shown_to(policy, document), mentions))
         return super().encode(document, mentions), links
 
     def links_of(self, encoded: Any) -> AnyLinks | None:
@@ -100,19 +103,22 @@ class _OracleInPlaceOf(Oracle):
         return links
 
     def scores(self, encoded: Any, offers: Offers) -> Any:
-        return super().scores(encoded[0], offers)
+        """Its own clusters never mix entities, so a link's two mentions speak for all pairs."""
+        entities, scores = encoded[0], np.full(offers.action_mask.shape, 0.5)
+        scores[:, 1:] = entities[offers.anaphors] == entities[offers.antecedents]
+        return scores
 
 
 def _previous(clusters: Iterable[Iterable[Span]]) -> dict[Span, Span]:
-    """For each linked mention, the one before it in its cluster."""
+    """For each resolved mention, the one before it in its cluster."""
     return {span: before for spans in clusters for before, span in pairwise(in_text_order(spans))}
 
 
-def _linked_among(clusters: Clusters, kept: set[Span]) -> Collection[Span]:
+def _resolved_among(clusters: Clusters, kept: set[Span]) -> Collection[Span]:
     return _previous(map(kept.intersection, clusters))
 
 
-def _rightly_linked(gold: Clusters, found: Clusters) -> Collection[Span]:
+def _rightly_resolved(gold: Clusters, found: Clusters) -> Collection[Span]:
     entity_of = {span: entity for entity, spans in enumerate(gold) for span in spans}
     shared = defaultdict(list)
     for number, spans in enumerate(found):
@@ -123,16 +129,16 @@ def _rightly_linked(gold: Clusters, found: Clusters) -> Collection[Span]:
 
 
 def _offer_counts(document: Document, by_oracle: Document) -> Iterator[tuple[str, bool]]:
-    """The oracle links an anaphor rightly whenever a right cluster is on offer."""
-    right = _rightly_linked(document.clusters, by_oracle.clusters)
+    """The oracle resolves an anaphor rightly whenever a right cluster is on offer."""
+    right = _rightly_resolved(document.clusters, by_oracle.clusters)
     place = {span: i for i, span in enumerate(document.mentions)}
     for span, before in _previous(document.clusters).items():
-        least = max(k for k in _REACHES if k <= place[span] - place[before])
-        yield from (("all", span in right), (_REACHES[least], span in right))
+        least = max(k for k in _MENTIONS_BACK if k <= place[span] - place[before])
+        yield from (("all", span in right), (_MENTIONS_BACK[least], span in right))
 
 
-def _link_counts(document: Document, found: Clusters) -> Iterator[tuple[str, str]]:
-    right = _rightly_linked(document.clusters, found)
+def _anaphor_counts(document: Document, found: Clusters) -> Iterator[tuple[str, str]]:
+    right = _rightly_resolved(document.clusters, found)
     spans = in_text_order({span for cluster in document.clusters + found for span in cluster})
     traits, index = MentionTraits(document, spans), {span: i for i, span in enumerate(spans)}
     for side, clusters in (("gold", document.clusters), ("made", found)):
@@ -144,7 +150,7 @@ def _link_counts(document: Document, found: Clusters) -> Iterator[tuple[str, str
 
 
 def _groups(t: MentionTraits, cluster: list[int]) -> Iterator[tuple[int, str]]:
-    """Each mention but the first, with each group that its link counts in."""
+    """Each mention but the first, with each group that it counts in."""
     texts, heads, kinds = set(), set(), set()  # of the mentions before it
     for before, anaphor in pairwise(cluster):
         texts.add(t.text_id[before])
@@ -179,9 +185,10 @@ def _third_person_answers(document: Document, played: Playthrough) -> list[bool]
 
 def _cause_counts(document: Document, played: Playthrough) -> Iterator[tuple[str, str]]:
     gold, found = document.clusters, played.episode.clusters
-    right = _rightly_linked(gold, found)
+    right = _rightly_resolved(gold, found)
     index = {span: i for i, span in enumerate(played.episode.state.mentions)}
-    detected, real = _linked_among(gold, set(index)), _linked_among(found, set(document.mentions))
+    detected = _resolved_among(gold, set(index))
+    real = _resolved_among(found, set(document.mentions))
     last_offers = _last_right_offers(document, played)
     missed = {
         span: last_offers.get(index[span], "not_offered") if span in detected else "detection"

@@ -21,13 +21,13 @@ def print_breakdown(result: dict[str, Any]) -> None:
         for group, n in result["links"].items()
     ]
     print()
-    print_table(["anaphor", "gold links", "recall", "links made", "precision"], rows)
+    print_table(["anaphor", "in the gold", "recall", "resolved", "precision"], rows)
     print()
     causes = [[_CAUSES[cause], *map(str, n.values())] for cause, n in result["causes"].items()]
-    print_table(["cause", "missed links", "wrong links"], causes)
+    print_table(["cause", "missed", "wrong"], causes)
     print()
-    reaches = [[r, str(n["anaphors"]), percent(n["recall"])] for r, n in result["on_offer"].items()]
-    print_table(["mentions back", "anaphors", "right cluster on offer"], reaches)
+    offers = [[d, str(n["anaphors"]), percent(n["recall"])] for d, n in result["on_offer"].items()]
+    print_table(["mentions back", "anaphors", "right cluster on offer"], offers)
     count, accuracy = result["third_person"].values()
     print(f"\naccuracy on {count} third-person pronouns: {percent(accuracy) or 'undefined'}")
     conll = 100 * result["oracle"]["conll"]

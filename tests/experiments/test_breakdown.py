@@ -4,6 +4,7 @@ import pytest
 
 from clustercoref import parse_brackets
 from clustercoref.agents import Oracle, RandomPolicy, StringMatch
+from clustercoref.envs import Offers, State
 from clustercoref.envs.core.agendas import AGENDAS
 from clustercoref.experiments import breakdown, evaluate
 
@@ -33,6 +34,14 @@ def test_the_totals_are_muc_and_every_error_has_one_cause(sample_dev, agenda):
     assert result["oracle"] == evaluate(oracle, sample_dev, mentions=noisy).scores.as_dict()
 
 
+def test_no_step_lists_the_members_of_a_cluster(monkeypatch):
+    """That would take time with the square of a cluster's size."""
+    monkeypatch.delattr(Offers, "pairs")
+    monkeypatch.delattr(State, "candidates")
+    result = breakdown(StringMatch(), [parse_brackets("[he]1 " * 50)])
+    assert result["oracle"]["conll"] == result["links"]["all"]["recall"] == 1
+
+
 def test_each_cause():
     men = parse_brackets("[Al]1 said [he]1 won .\n[Bo]2 said [he]2 lost .")
     assert causes(breakdown(StringMatch(), [men])) == {"passed": (1, 0), "chose_wrongly": (1, 1)}
@@ -42,7 +51,7 @@ def test_each_cause():
     assert causes(spurious) == {"detection": (2, 1)}
 
     class OneLink(StringMatch):
-        def prepare(self, document, mentions):
+        def links_of(self, encoded):
             return [(3, 1, 1.0)]
 
     pruned = breakdown(OneLink(), [men])
@@ -50,7 +59,7 @@ def test_each_cause():
     assert pruned["oracle"]["muc"]["recall"] == 0
 
 
-def test_the_groups_of_links():
+def test_the_groups_of_anaphors():
     text = "As [she]1 left , [Ann Lee]1 met [a cat]2 .\n[Lee]1 fed [the pet]2 .\nNo .\n[Lee]1 ran ."
     links = breakdown(StringMatch(), [parse_brackets(text)])["links"]
     assert {group: (n["gold"], n["recall"]) for group, n in links.items() if n["gold"]} == {
