@@ -27,6 +27,14 @@ class Span(NamedTuple):
 Clusters = tuple[tuple[Span, ...], ...]
 
 
+class TypedText(NamedTuple):
+    """A raw text, and the tokens that were made of it."""
+
+    text: str
+    offsets: tuple[Span, ...]  # each token's characters
+    tokens: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Document:
     """A tokenised text, with its clusters if it has any.
@@ -41,6 +49,9 @@ class Document:
     Two fields keep what a CoNLL-U file said, and take no part in comparisons. `heads` pairs
     mentions with the offsets of their stated heads. `conllu` is the document's lines without
     their coreference, so that writing it again keeps its ids, comments and columns.
+
+    A document that was cut from raw text keeps that text in `typed`, for the replay page to show.
+    It takes no part in comparisons either, and a copy with other tokens loses it.
     """
 
     id: str
@@ -55,6 +66,7 @@ class Document:
     heads: tuple[tuple[Span, int], ...] = field(default=(), repr=False, compare=False)
     conllu: str = field(default="", repr=False, compare=False)
     language: str | None = field(default=None, repr=False, compare=False)
+    typed: TypedText | None = field(default=None, repr=False, compare=False)
     # The language, unless the default lists cover it: English is the same with or without its code.
     _foreign: str | None = field(default=None, repr=False, init=False)
 
@@ -65,6 +77,8 @@ class Document:
         check_language(self.language)
         store("_foreign", None if self.language in ("en", "zh") else self.language)
         store("tokens", tuple(self.tokens))
+        if self.typed and self.typed.tokens != self.tokens:
+            store("typed", None)
         whole = (Span(0, len(self.tokens)),) if self.tokens else ()
         store("sentences", tuple(map(as_span, self.sentences)) or whole)
         clusters = (tuple(sorted(map(as_span, cluster))) for cluster in self.clusters)

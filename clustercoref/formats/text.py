@@ -10,16 +10,20 @@ from itertools import accumulate, islice, pairwise
 from operator import add, itemgetter
 from typing import Any, NamedTuple
 
-from clustercoref.document import Document, Span
+import regex
+
+from clustercoref.document import Document, Span, TypedText
 from clustercoref.errors import InputError
 from clustercoref.features.chinese import HAN, gaps, is_chinese
 from clustercoref.files import with_plain_line_ends
 
 MAX_TOKENS = 2_000_000
 _CHARACTERS_PER_TOKEN = 50  # more than any language needs
-# Control characters and zero-width spaces part words too. A run is cut short because the
-# tokeniser's time grows with the square of its length.
-_RUN = re.compile(r"[^\s\x00-\x1f\x7f-\x9f\u200b\ufeff]{1,200}")
+_LONGEST_RUN = 200  # the tokeniser's time grows with the square of a run's length
+# Control characters and zero-width spaces part words too.
+_RUN = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f\u200b\ufeff]{{1,{_LONGEST_RUN + 1}}}")
+_GRAPHEME = regex.compile(r"\X")  # one character to a reader, such as a flag or an accented letter
+_NO_BASE = ("Cf", "Cs", "Mn")  # invisible characters and loose accents
 _PARAGRAPH = re.compile(r"\n\s*\n|[\f\u2029]")
 _STOP = re.compile(r"[.!?…]+")
 _CHINESE_STOPS = frozenset("。！？")  # noqa: RUF001
@@ -65,7 +69,8 @@ class Tokenised(NamedTuple):
                 opens = after if before != after else not inside
                 inside = opens if tokens[i] == '"' else tokens[i] == "``"
                 tokens[i] = "“" if inside else "”"
-        return replace(self.document, tokens=tuple(tokens))
+        typed = TypedText(self.text, self.offsets, tuple(tokens))
+        return replace(self.document, tokens=typed.tokens, typed=typed)
 
     def characters(self, span: Span) -> Span:
         return Span(self.offsets[span.start].start, self.offsets[span.end - 1].end)
@@ -119,26 +124,35 @@ def tokenise(
     lines = (bisect_left(offsets, start, key=itemgetter(0)) for start in _new_lines(text))
     starts = sorted({*sentence_starts(text, tokens, offsets), *lines, len(tokens)})
     sentences = tuple(Span(*ends) for ends in pairwise(starts))
-    document = Document(plain(name), tuple(tokens), sentences, language=language)
-    return Tokenised(document, text, tuple(offsets))
+    typed = TypedText(text, tuple(offsets), tuple(tokens))
+    document = Document(plain(name), typed.tokens, sentences, language=language, typed=typed)
+    return Tokenised(document, text, typed.offsets)
 
 
 def _token_offsets(text: str, cuts: frozenset[int], language: str | None) -> Iterator[Span]:
-    for run in _RUN.finditer(text):
-        ends = {run.start() + end for end in _token_ends(run[0], language)}
-        ends |= cuts.intersection(range(run.start() + 1, run.end()))
-        yield from (Span(*pair) for pair in pairwise([run.start(), *sorted(ends)]))
+    end = 0
+    while run := _RUN.search(text, end):
+        start, end = run.span()
+        if end - start > _LONGEST_RUN:  # its last grapheme may go on, so it starts the next run
+            end = start + (_grapheme_starts(run[0])[-1] or _LONGEST_RUN)
+        ends = {start + at for at in _token_ends(text[start:end], language)}
+        ends |= cuts.intersection(range(start + 1, end))
+        yield from (Span(*pair) for pair in pairwise([start, *sorted(ends)]))
 
 
 @lru_cache(maxsize=100_000)
 def _token_ends(run: str, language: str | None) -> tuple[int, ...]:
-    """An accent or an invisible character stays with the one before it."""
-    shown = [i for i, c in enumerate(run) if unicodedata.category(c) not in ("Cf", "Cs", "Mn")]
-    tokens = _tokeniser(language)("".join(run[i] for i in shown))
-    ends = {shown[token.idx] for token in tokens[1:]}
-    ends -= {marks.start() + 1 for marks in re.finditer("``", run)}
-    ends.update(edge for token in _CHINESE_TOKEN.finditer(run) for edge in token.span())
-    return (*(ends - {0}), len(run))
+    """The rules see only the first character of each visible grapheme, so they cannot cut one."""
+    starts = [i for i in _grapheme_starts(run) if unicodedata.category(run[i]) not in _NO_BASE]
+    bases = "".join(run[i] for i in starts)
+    cuts = {token.idx for token in _tokeniser(language)(bases)}
+    cuts -= {marks.start() + 1 for marks in re.finditer("``", bases)}
+    cuts.update(edge for token in _CHINESE_TOKEN.finditer(bases) for edge in token.span())
+    return (*(starts[cut] for cut in cuts - {0, len(bases)}), len(run))
+
+
+def _grapheme_starts(run: str) -> list[int]:
+    return [grapheme.start() for grapheme in _GRAPHEME.finditer(run)]
 
 
 @cache

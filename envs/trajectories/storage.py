@@ -6,7 +6,7 @@ from math import inf, isfinite
 from pathlib import Path
 from typing import Any
 
-from clustercoref.document import TOKEN_COLUMNS, Document, Span
+from clustercoref.document import TOKEN_COLUMNS, Document, Span, TypedText
 from clustercoref.envs.trajectories.trajectory import Decision, Shares, Trajectory
 from clustercoref.errors import InputError, located
 from clustercoref.files import PathLike, read_json, write_text
@@ -20,6 +20,8 @@ def write_trajectory(trajectory: Trajectory, path: PathLike) -> None:
     """Save a trajectory, with its document, as versioned JSON."""
     record = {field.name: getattr(trajectory, field.name) for field in fields(trajectory)}
     record["document"] = {name: getattr(trajectory.document, name) for name in _OF_THE_DOCUMENT}
+    if typed := trajectory.document.typed:
+        record["document"]["typed"] = {"text": typed.text, "offsets": typed.offsets}
     record["steps"] = [
         {
             **step._asdict(),
@@ -61,6 +63,7 @@ def _trajectory(record: dict[str, Any]) -> Trajectory:
     columns: dict[str, Any] = {name: text[name] and _all(str, text[name]) for name in TOKEN_COLUMNS}
     columns["genre"] = text["genre"] and str(text["genre"])
     columns["language"] = text.get("language") and str(text["language"])
+    columns["typed"] = _typed(text["typed"], tokens) if "typed" in text else None
     clusters = tuple(map(spans, text["clusters"]))
     document = Document(str(text["id"]), tokens, spans(text["sentences"]), clusters, **columns)
     mentions = spans(record["mentions"])
@@ -70,6 +73,15 @@ def _trajectory(record: dict[str, Any]) -> Trajectory:
     trajectory = Trajectory(document, mentions, steps, _number(record["first_score"]), *names)
     _ = trajectory.clusters  # refuses steps that cannot be played
     return trajectory
+
+
+def _typed(entry: dict[str, Any], tokens: tuple[str, ...]) -> TypedText:
+    [text] = _all(str, [entry["text"]])
+    offsets = tuple(Span(*_below(len(text) + 1, pair)) for pair in entry["offsets"])
+    edges = [edge for span in offsets for edge in span]
+    if len(offsets) != len(tokens) or edges != sorted(edges):
+        raise ValueError("the typed text's offsets do not match the tokens")
+    return TypedText(text, offsets, tokens)
 
 
 def _decision(step: dict[str, Any], mentions: int) -> Decision:
