@@ -23,7 +23,7 @@ from clustercoref.experiments.cli.outputs import Outputs, add_overwrite_flag
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.inspection import overviews, steps
-from clustercoref.experiments.inspection.contrast import check_same_document
+from clustercoref.experiments.inspection.differences import check_same_document
 from clustercoref.experiments.inspection.viewer.page import view
 from clustercoref.experiments.runs.models import WEIGHTS
 from clustercoref.experiments.runs.names import run_of
@@ -210,7 +210,7 @@ def _show_two(first: Trajectory, second: Trajectory, singletons: str, args: Name
     if args.html:
         view(first, second).save(args.html)
         say(f"wrote {args.html}")
-    overviews.print_contrast(first, second, singletons)
+    overviews.print_differences(first, second, singletons)
 
 
 def _step_numbers(trajectory: Trajectory, args: Namespace) -> Sequence[int]:

@@ -6,7 +6,7 @@ from math import inf
 from clustercoref.document import Document
 from clustercoref.envs import Trajectory
 from clustercoref.experiments.console import print_table
-from clustercoref.experiments.inspection.contrast import partings
+from clustercoref.experiments.inspection.differences import differences
 from clustercoref.experiments.inspection.figures import points
 from clustercoref.experiments.inspection.wording import group, in_context, reward_title
 from clustercoref.metrics import score_clusters
@@ -28,9 +28,12 @@ def print_documents(documents: Sequence[Sequence[Trajectory]], singletons: str) 
         rows.append((order, [first.document.id, str(len(first.mentions)), *figures]))
     two = len(documents[0]) == 2
     columns = ["A", "B", "A - B"] if two else ["CoNLL F1", "harmful merges"]
+    measure = f"CoNLL F1, singletons {SINGLETON_SETTINGS[singletons]}"
+    if not any(trajectories[0].has_gold for trajectories in documents):
+        columns, measure = [], "There is no gold"
     if two:
         print(printable(f"A: {documents[0][0].policy}, B: {documents[0][1].policy}"))
-    print(f"CoNLL F1, singletons {SINGLETON_SETTINGS[singletons]}; --doc ID shows a document")
+    print(f"{measure}; --doc ID shows a document")
     print_table(["document", "mentions", *columns], [row for _, row in sorted(rows)])
 
 
@@ -63,21 +66,21 @@ def print_change(before: Trajectory, after: Trajectory, singletons: str) -> None
             print(f"  {title}: {old:.2f} -> {new:.2f} ({new - old:+.2f})")
 
 
-def print_contrast(first: Trajectory, second: Trajectory, singletons: str) -> None:
+def print_differences(first: Trajectory, second: Trajectory, singletons: str) -> None:
     document = first.document
     for side, trajectory in zip(_SIDES, (first, second), strict=True):
         print_outcome(trajectory, singletons, f"{side}: ")
-    found = partings(first.clusters, second.clusters, document.clusters)
+    found = differences(first.clusters, second.clusters, document.clusters)
     if not found:
         print("\nTheir clusters are the same.")
-    for parting in found:
+    for difference in found:
         verdict = ""
         if first.has_gold:
-            right = "neither" if parting.right is None else _SIDES[parting.right]
-            pairs = f"{parting.coreferent_pairs} of {parting.pairs} pairs corefer"
+            right = "neither" if difference.right is None else _SIDES[difference.right]
+            pairs = f"{difference.coreferent_pairs} of {difference.pairs} pairs corefer"
             verdict = f"; {right} is right ({pairs})"
-        print(f"\nOnly {_SIDES[parting.joiner]} joins these{verdict}:")
-        for spans in parting.groups:
+        print(f"\nOnly {_SIDES[difference.joiner]} joins these{verdict}:")
+        for spans in difference.groups:
             print(printable(f"  {group(document, spans)}, from: {in_context(document, spans[0])}"))
 
 

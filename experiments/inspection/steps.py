@@ -25,10 +25,11 @@ def print_step(trajectory: Trajectory, number: int) -> None:
 def print_actions(trajectory: Trajectory, number: int) -> None:
     """All that a step offered, and what the score of the merge in question is made of."""
     step, rows = trajectory.steps[number - 1], []
+    rewards = figures.rewards(step, trajectory)
     for action, probability in enumerate(step.probabilities):
         marks = ["chosen"] * (action == step.action)
         marks += ["best"] * (trajectory.has_gold and action == step.best_action)
-        reward = figures.reward(step.rewards[action], trajectory) if trajectory.has_gold else ""
+        reward = rewards[action] if trajectory.has_gold else ""
         cells = [figures.score(step.scores[action]), figures.probability(probability), reward]
         rows.append([str(action), ", ".join(marks), _action(trajectory, number, action), *cells])
     print()
@@ -45,7 +46,7 @@ def _step_lines(trajectory: Trajectory, number: int) -> Iterator[str]:
         yield f"  {label:7}{action}: {_action(trajectory, number, action)}"
         line = f"probability {figures.probability(step.probabilities[action])}"
         if trajectory.has_gold:
-            line += f", reward {figures.reward(step.rewards[action], trajectory)}"
+            line += f", reward {figures.rewards(step, trajectory)[action]}"
         yield f"{'':12}{line}"
         if action:
             i, j = step.links[action - 1]

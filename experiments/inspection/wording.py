@@ -21,13 +21,22 @@ def shortened(text: str, longest: int) -> str:
 
 
 def short(document: Document, span: Span) -> str:
-    return shortened(" ".join(document.text(span).split()), _LONGEST)
+    return shortened(" ".join(_text(document, span).split()), _LONGEST)
 
 
 def in_context(document: Document, span: Span) -> str:
-    before = document.tokens[max(span.start - _CONTEXT, 0) : span.start]
-    after = document.tokens[span.end : span.end + _CONTEXT]
-    return " ".join(" ".join([*before, f"[{short(document, span)}]", *after]).split())
+    first, after = max(span.start - _CONTEXT, 0), min(span.end + _CONTEXT, len(document.tokens))
+    mention = _text(document, span)
+    left = _text(document, Span(first, span.end)).removesuffix(mention)
+    right = _text(document, Span(span.start, after)).removeprefix(mention)
+    return " ".join(f"{left}[{short(document, span)}]{right}".split())
+
+
+def _text(document: Document, span: Span) -> str:
+    if not document.typed:
+        return document.text(span)
+    text, offsets, _ = document.typed
+    return text[offsets[span.start].start : offsets[span.end - 1].end]
 
 
 def group(document: Document, spans: Iterable[Span]) -> str:

@@ -9,10 +9,11 @@ from safetensors.torch import load_file, save_file
 
 from clustercoref import Document, InputError, Span, parse_brackets, write_documents
 from clustercoref.agents import StringMatch, record
-from clustercoref.envs import read_trajectory
+from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import load_policy, view
-from clustercoref.experiments.inspection.contrast import partings
-from clustercoref.experiments.inspection.wording import short
+from clustercoref.experiments.inspection.differences import differences
+from clustercoref.experiments.inspection.wording import in_context, short
+from clustercoref.formats.text import tokenise
 
 # String match joins the two men's "he", and leaves every other pronoun alone.
 TWO_MEN = "#document men\n[Al]1 said [he]1 won .\n[Bo]2 said [he]2 lost , and [Bo]2 left ."
@@ -69,8 +70,8 @@ def test_two_models_are_told_apart_and_judged(cli):
 def test_an_even_split_has_no_winner():
     gold = parse_brackets("[a]1 [b]2 [c]1")
     a, b, c = gold.mentions
-    [parting] = partings(((a, b, c),), ((a, b), (c,)), gold.clusters)
-    assert (parting.joiner, parting.right) == (0, None)
+    [difference] = differences(((a, b, c),), ((a, b), (c,)), gold.clusters)
+    assert (difference.joiner, difference.right) == (0, None)
 
 
 def test_a_document_without_gold(cli, sample_run):
@@ -81,6 +82,26 @@ def test_a_document_without_gold(cli, sample_run):
     saved = read_trajectory("t.json")
     assert list(map(saved.document.text, saved.mentions)) == ["Ann Lee", "her", "She", "Mr. Roe"]
     assert "reward +" not in cli(*flags).out
+
+
+def test_a_list_of_documents_without_gold_has_no_scores(cli):
+    Path("plain.brackets").write_text("#document a\nAnn left .\n#document b\nShe ran .")
+    out = cli("inspect", *MEN[:3], "plain.brackets", "--detector", "rules").out
+    assert "no gold" in out and "F1" not in out and "harmful" not in out
+
+
+def test_the_terminal_quotes_raw_text_as_it_was_typed():
+    document = tokenise('He said: "张伟\'s\ncat".').document
+    assert in_context(document, Span(4, 6)) == 'He said: "[张伟]\'s cat".'
+
+
+def test_typed_text_goes_with_its_tokens_and_is_checked_in_a_file(refusal):
+    document = tokenise("Ann ran.").document
+    assert replace(document, tokens=("X", "ran", ".")).typed is None
+    write_trajectory(record(StringMatch(), document, mentions=lambda _: [(0, 1)]), "t.json")
+    assert read_trajectory("t.json").document.typed == document.typed
+    Path("t.json").write_text(Path("t.json").read_text().replace("[4, 7]", "[1, 7]"))
+    assert "offsets do not match" in refusal("inspect", "t.json")
 
 
 def test_terminal_escapes_and_markup_stay_text(cli):

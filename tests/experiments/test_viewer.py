@@ -3,6 +3,7 @@ import shutil
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -11,15 +12,19 @@ from clustercoref.agents import (
     ClarkManning,
     Oracle,
     RandomPolicy,
+    Resolver,
     RuleDetector,
     StringMatch,
     record,
 )
+from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import load_policy, view
 from clustercoref.experiments.inspection.steps import costliest, print_actions
 from clustercoref.experiments.inspection.viewer.captions import caption
 
 READY = "body[aria-busy=false]"
+FAMILY, PERSIAN = "👨\u200d👩\u200d👧\u200d👦", "می\u200cخواهم"  # noqa: RUF001
+TYPED = f'  "Ann\'s <b>cat</b>," she said.\n\n\t张伟昨天到了。 {FAMILY}🇳🇱 {PERSIAN}  cafe\u0301\n'
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +75,8 @@ def explained():
     """32 candidates a step, each with a heat map, and a pass where a merge was best."""
 
     class Joiner(ClarkManning):
-        def action_scores(self, state):
-            return [0, *(k / 7 - 1.2345 for k in range(len(state.links)))]
+        def scores(self, encoded, offers):
+            return [[0, *(k / 7 - 1.2345 for k in range(offers.width))]]
 
     clusters = [[(i, i + 1) for i in range(first, 90, 5)] for first in range(5)]
     document = Document("wide", [f"somebody{i}" for i in range(90)], clusters=clusters)
@@ -94,6 +99,11 @@ def shown_clusters(page):
         "all => all.map(e => [Number(e.parentNode.dataset.mention), e.textContent])"
     )
     return {frozenset(i for i, other in labels if other == label) for _, label in labels if label}
+
+
+def shown_text(page):
+    page.locator(".text :is(sub, sup)").evaluate_all("all => all.forEach(e => e.remove())")
+    return page.text_content(".text")
 
 
 def press(page, *keys):
@@ -241,8 +251,9 @@ def test_the_gold_view_blames_the_mention_that_came_in_wrongly(show):
     spans = [(i, i + 1) for i in range(7)]
 
     class Scripted(StringMatch):
-        def action_scores(self, state):
-            return [0.5, *(float((i, j) in {(2, 0), (3, 2), (5, 4)}) for i, j, _ in state.links)]
+        def scores(self, encoded, offers):
+            links = zip(offers.anaphors[0], offers.antecedents[0], strict=True)
+            return [[0.5, *(float(link in {(2, 0), (3, 2), (5, 4)}) for link in links)]]
 
     page = show(record(Scripted(), document, mentions=lambda _: spans), at="step=5")
     expect(page.locator("#gold-legend")).to_be_hidden()
@@ -373,9 +384,107 @@ def test_the_keyboard_reaches_every_panel(show, explained):
     expect(page.locator(".actions :focus")).to_have_count(1)
     press(page, "Tab")
     expect(page.locator(".heat :focus")).to_have_count(1)
-    press(page, *["Tab"] * 5, "ArrowDown", " ")
+    press(page, *["Tab"] * 5, "ArrowDown", "Enter")
     expect_step(page, costliest(explained)[1])
-    expect(page.locator("#play")).to_have_text("Play")
+
+
+@pytest.mark.parametrize("clicked", ["#forward", "#gold", "#view .item", ".chosen", "#tabs button"])
+def test_space_plays_after_a_click(show, page, explained, clicked):
+    page.clock.install()
+    show(explained, at="step=20")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    page.click(clicked)
+    step, gold = page.input_value("#slider"), page.is_checked("#gold")
+    for label in ("Pause", "Play"):
+        press(page, " ")
+        assert texts(page, "#play") == [label]
+        assert (page.input_value("#slider"), page.is_checked("#gold")) == (step, gold)
+
+
+def test_space_presses_a_control_that_tab_led_to(show, story):
+    page = show(record(Oracle(), story))
+    page.focus("#slider")
+    press(page, "Tab", " ")
+    assert page.is_checked("#gold") and texts(page, "#play") == ["Play"]
+
+
+def test_escape_leaves_the_search_box_and_keeps_its_words(show, story):
+    page = show(record(Oracle(), story))
+    press(page, "/", "h", "e", "Escape", "ArrowRight")
+    expect_step(page, 1)
+    assert page.input_value("#find") == "he"
+
+
+def test_a_phone_shows_a_searchs_count_and_the_text_of_the_side_that_was_tapped(show, page, story):
+    page.set_viewport_size({"width": 390, "height": 600})
+    show(record(StringMatch(), story), record(Oracle(), story))
+    page.fill("#find", "Ann")
+    expect(page.locator("#count")).to_have_text("2 found")
+    expect_in_sight(page, "#count")
+    for number, side in ((1, "B"), (0, "A")):
+        page.click(f"#sides [value='{number}']")
+        page.click("#view .item")
+        expect_in_sight(page, f"#{side} .reading")
+    page.click("#tabs [value=differences]")
+    page.click("#view .item:has(.side.B)")
+    expect_in_sight(page, "#B .reading")
+
+
+def test_raw_text_is_shown_and_searched_as_it_was_typed(show, tmp_path):
+    document = Resolver(StringMatch(), RuleDetector()).predict(TYPED).document.without_clusters()
+    write_trajectory(record(StringMatch(), document, mentions=RuleDetector()), tmp_path / "t.json")
+    page = show(read_trajectory(tmp_path / "t.json"))
+    for query in ("\"Ann's", "<b>", "张伟", FAMILY, "🇳🇱", PERSIAN, "cafe\u0301"):
+        page.fill("#find", query)
+        [found] = texts(page, "#view b")
+        assert query in found and found in TYPED
+    assert shown_text(page) == TYPED
+
+
+def test_predict_writes_the_page_of_the_typed_text(cli, page, tmp_path):
+    """It has several passages, and Windows' line ends."""
+    (tmp_path / "a.txt").write_text(TYPED * 20, "utf-8", newline="\r\n")
+    flags = ["--model", "string-match", "--detector", "rules", "--html", tmp_path / "a.html"]
+    cli("predict", tmp_path / "a.txt", *flags)
+    page.goto((tmp_path / "a.html").as_uri())
+    page.wait_for_selector(READY)
+    assert page.locator(".passage").count() > 2 and shown_text(page) == TYPED * 20
+
+
+def test_entities_lists_every_final_cluster(show, story):
+    played = record(StringMatch(), story)
+    page = show(played, at="view=entities")
+    assert min(map(len, played.clusters)) == 1
+    assert page.locator("#view .item").count() == len(played.clusters)
+
+
+def test_the_axis_of_a_perfect_score_ends_at_100(show):
+    page = show(record(Oracle(), parse_brackets("[Al]1 left")))
+    assert texts(page, "#curve text")[:3] == ["90", "95", "100"]
+
+
+@pytest.mark.parametrize(
+    ("rewards", "action", "verdict", "shown"),
+    [
+        ((0, 2e-6), 0, "missed reward", ["+0.0000", "+0.0002"]),
+        ((0, -3e-5), 1, "▼ harmful merge", ["-0.003", "+0.000"]),
+    ],
+)
+def test_a_small_loss_shows_in_the_figures(show, story, rewards, action, verdict, shown):
+    played = record(Oracle(), story)
+    step = played.steps[0]._replace(rewards=rewards, action=action)
+    page = show(replace(played, steps=(step,)), at="step=1")
+    assert texts(page, ".offers h2 .loss") == [verdict]
+    assert texts(page, ".actions td.needs-gold") == shown
+    assert float(texts(page, "#view .loss")[0]) > 0
+
+
+def test_a_page_without_gold_speaks_of_no_harm(show, story):
+    page = show(record(StringMatch(), story.without_clusters(), mentions=lambda _: story.mentions))
+    press(page, "End")
+    for tab in page.locator("#tabs button").all():
+        tab.click()
+        assert "harm" not in page.inner_text("body")
 
 
 def test_right_to_left_text_runs_from_the_right_though_a_latin_word_starts_it(show):
@@ -405,7 +514,7 @@ def test_two_episodes_jump_to_where_they_part(show):
     assert texts(page, "#view .cut") == ["he + Al", "he + he", "he + Bo"]
     assert texts(page, "#view .side") == ["B", "A", "B"]
     for number in (2, 4, 2):
-        page.click("#next-parting")
+        page.click("#next-difference")
         expect_step(page, number)
     assert [texts(page, f"#{side} .chosen td")[0] for side in "AB"] == ["0", "1"]
     page.locator("#B .mention", has_text="Bo").click()
@@ -422,9 +531,25 @@ def test_two_episodes_keep_pace_by_the_anaphor_though_their_mentions_differ(show
     assert texts(page, ".mention.anaphor") == ["him2", "him1"]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_beside_best_first_no_side_falls_back_to_the_start(show, sample_dev, order):
+    best_first = StringMatch()
+    best_first.agenda = "best-first"
+    both = [record(policy, sample_dev[0]) for policy in (Oracle(), best_first)][::order]
+    page = show(*both)
+    for _ in both[0].steps:
+        press(page, "ArrowRight")
+        assert [heading[:4] for heading in texts(page, ".offers h2")] == ["Step", "Step"]
+    numbers = list(map(int, texts(page, "#view .figure:first-child")))
+    assert len(numbers) > 5 and numbers == sorted(numbers)
+    for row, number in zip(page.locator("#view .item").all()[:3], numbers, strict=False):
+        row.click()
+        expect_step(page, number)
+
+
 def test_two_that_agree_have_nowhere_to_jump(show, story):
     page = show(*[record(Oracle(), story)] * 2)
-    assert page.is_disabled("#next-parting")
+    assert page.is_disabled("#next-difference")
     assert texts(page, "#summary") == ["They make the same merges."]
 
 
@@ -441,8 +566,7 @@ def test_markup_stays_text_and_crossing_mentions_keep_the_words(show):
     for tab in page.locator("#tabs button").all():
         tab.click()
         assert page.locator("img").count() == 0 and page.inner_text("h1") == "<h2>"
-    page.locator(".text :is(sub, sup)").evaluate_all("all => all.forEach(e => e.remove())")
-    assert page.text_content(".text") == " ".join([*tokens[:-1], r"\x00"])
+    assert shown_text(page) == " ".join([*tokens[:-1], r"\x00"])
     assert texts(page, "[data-mention='1']") == ["<!--", "{{x}}"]
 
 
@@ -466,8 +590,10 @@ def test_a_page_of_500_mentions_with_heat_maps_stays_under_2_megabytes():
     document = Document("long", [f"name{i % 9}" for i in range(500)], clusters=clusters)
 
     class Joiner(ClarkManning):
-        def action_scores(self, state):
-            return [0] + [len(other) if len(other) < 60 else -1 for _, other in state.candidates]
+        def scores(self, encoded, offers):
+            sizes = np.zeros(offers.width)
+            sizes[: offers.counts[0]] = [len(other) for _, other in offers.states()[0].candidates]
+            return [[0, *np.where(sizes < 60, sizes, -1)]]
 
     played = record(Joiner(agenda="easy-first", max_candidates=32), document)
     assert max(map(len, played.clusters)) > 50

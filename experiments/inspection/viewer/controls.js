@@ -1,8 +1,9 @@
 // The bar at the top, and the keys that work anywhere.
 import { byId } from "elements.js";
 import { episodes } from "episode.js";
+import { hitsOf } from "finding.js";
 import { toPosition, toSteps } from "moves.js";
-import { nextParting } from "partings.js";
+import { nextDifference } from "differences.js";
 import { jump, move, place } from "place.js";
 
 const STEP_MILLISECONDS = 450;
@@ -25,6 +26,7 @@ export function drawControls() {
   byId("gold").checked = place.gold;
   byId("gold-legend").hidden = !place.gold;
   if (byId("find").value !== place.find) byId("find").value = place.find;
+  byId("count").textContent = place.find.trim() && `${hitsOf(place.find).length} found`;
   if (timer && step === last) togglePlay();
 }
 
@@ -35,17 +37,18 @@ byId("back").onclick = back;
 byId("forward").onclick = forward;
 byId("play").onclick = togglePlay;
 byId("gold").onchange = ({ target }) => move({ gold: target.checked });
-byId("next-parting").disabled = !nextParting();
-byId("next-parting").onclick = () => jump(toSteps(nextParting()));
+byId("next-difference").disabled = !nextDifference();
+byId("next-difference").onclick = () => jump(toSteps(nextDifference()));
 byId("find").oninput = ({ target }) => move({ find: target.value, view: "search" });
-byId("find").onkeydown = ({ key, isComposing }) => {
-  if (key !== "Enter" || isComposing) return;
+
+function goToFirstHit() {
   move({ view: "search" });
   const first = byId("view").querySelector(".item");
   first?.focus();
   first?.click();
-};
+}
 
+const SEARCH_KEYS = { Enter: goToFirstHit, Escape: () => byId("find").blur() };
 const KEYS = {
   ArrowLeft: back,
   ArrowRight: forward,
@@ -55,13 +58,19 @@ const KEYS = {
   "/": () => byId("find").select(),
   " ": togglePlay,
 };
+
+// Space presses a control that Tab led to. After a click it plays, though the control has the focus.
+let tabbed = false;
+addEventListener("pointerdown", () => (tabbed = false));
 addEventListener("keydown", (event) => {
   const { key, target } = event;
+  tabbed ||= key === "Tab";
+  const command = (target === byId("find") ? SEARCH_KEYS : KEYS)[key];
   const taken =
     event.defaultPrevented ||
-    target === byId("find") ||
-    (key === " " && target.matches("button, #gold"));
-  if (taken || event.altKey || event.ctrlKey || event.metaKey || !KEYS[key]) return;
+    event.isComposing ||
+    (key === " " && tabbed && target.matches("button, #gold"));
+  if (!command || taken || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  KEYS[key]();
+  command();
 });

@@ -6,9 +6,9 @@ import { jump, place } from "place.js";
 
 const [LEFT, TOP, PLOT, LANE, BAR] = [26, 6, 72, 14, 7]; // pixels
 const chart = byId("curve");
-const longest = Math.max(1, ...episodes.map(({ steps }) => steps.length));
+const longest = Math.max(...episodes.map(({ steps }) => steps.length));
 let width = 0;
-const x = (step) => LEFT + ((width - LEFT) * step) / longest;
+const x = (step) => LEFT + ((width - LEFT) * step) / (longest || 1);
 
 export function drawCurve() {
   plot(width);
@@ -24,7 +24,7 @@ const plot = whenChanged(() => {
   const scores = episodes.map((e) =>
     [e.firstScore, ...e.steps.map(({ score }) => score)].map(Number),
   );
-  const low = 10 * Math.floor(scores.flat().reduce((a, b) => Math.min(a, b)) / 10);
+  const low = 10 * Math.floor(scores.flat().reduce((a, b) => Math.min(a, b), 90) / 10);
   const high = 10 * Math.ceil(scores.flat().reduce((a, b) => Math.max(a, b), low + 1) / 10);
   const y = (score) => TOP + (PLOT * (high - score)) / (high - low);
   const grid = [low, (low + high) / 2, high].flatMap((score) => [

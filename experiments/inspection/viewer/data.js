@@ -1,8 +1,19 @@
 // What `packing.py` put in the page.
 const packed = JSON.parse(document.getElementById("data").textContent);
 
-export const { tokens, passages, hasGold } = packed;
-export const sentenceStarts = new Set(packed.sentenceStarts);
+export const { tokens, gaps, passages, hasGold } = packed;
+
+export const textOf = ({ start, end }) =>
+  tokens
+    .slice(start, end)
+    .map((token, i) => (i ? gaps[start + i] : "") + token)
+    .join("");
+
+// For a label: on one line, and without the marks that could reorder the figures beside it.
+export const wordsOf = (span) =>
+  textOf(span)
+    .replace(/\s+/g, " ")
+    .replace(/\p{Bidi_Control}/gu, "");
 
 async function inflate(base64) {
   const binary = atob(base64);

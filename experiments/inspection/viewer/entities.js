@@ -42,13 +42,13 @@ export const entities = {
     selectedIn(episode) === null ? null : episode.forest.rootOf(selectedIn(episode)),
   content(episode) {
     const { forest } = episode;
-    const roots = new Set(forest.merges.map(({ kept }) => forest.rootOf(kept)));
+    const roots = new Set(episode.mentions.map((_, mention) => forest.rootOf(mention)));
     const clusters = [...roots]
       .map((root) => forest.membersOf(root))
       .sort((a, b) => b.length - a.length);
     const summary = clusters.length
-      ? "The final clusters, from the text's start to its end."
-      : "Nothing was merged.";
+      ? `The final clusters (${clusters.length}), and where they appear in the text.`
+      : "There are no mentions.";
     return { summary: [summary], children: paged(clusters, (members) => rowOf(episode, members)) };
   },
 };

@@ -1,5 +1,5 @@
 // The episodes on the page: one, or two to compare. Steps count from 1, and 0 is the start.
-import { records, tokens } from "data.js";
+import { records, wordsOf } from "data.js";
 import { Forest } from "forest.js";
 
 // The anaphor and antecedent behind an action. A pass has the first merge's anaphor alone.
@@ -13,21 +13,25 @@ class Episode {
   #ownMerge = [];
   #anyMerge = [];
   #turn = [];
+  #lastOffer = [];
+  #withStep;
 
   constructor(record, side) {
     Object.assign(this, record, { side, name: "AB"[side] });
-    this.words = this.mentions.map(({ start, end }) => tokens.slice(start, end).join(" "));
+    this.words = this.mentions.map(wordsOf);
     this.#bySpan = new Map(this.mentions.map((mention, i) => [keyOf(mention), i]));
     this.forest = new Forest(this.mentions.length);
     this.steps.forEach((step, index) => {
       const link = linkOf(step);
       step.number = index + 1;
       this.#turn[link[0]] ??= step.number;
+      for (const [anaphor] of step.links) this.#lastOffer[anaphor] = step.number;
       if (!step.action) return;
       this.forest.merge(link, step.number);
       this.#ownMerge[link[0]] ??= step.number;
       this.#anyMerge[link[1]] ??= step.number;
     });
+    this.#withStep = [...this.mentions.keys()].filter((mention) => this.stepOf(mention));
   }
 
   step(number) {
@@ -43,9 +47,16 @@ class Episode {
     return this.#ownMerge[mention] ?? this.#turn[mention];
   }
 
-  // The step to show for it. The text's first mention has no turn, but another may join it.
+  // The step to show for it. The text's first mention has no turn, but another may join it. Under
+  // best-first, one pass can discard the merges of many anaphors.
   stepOf(mention) {
-    return this.turnOf(mention) ?? this.#anyMerge[mention];
+    return this.turnOf(mention) ?? this.#anyMerge[mention] ?? this.#lastOffer[mention];
+  }
+
+  // The step for the mention with this span, or else for the nearest one that has a step.
+  stepAt(span) {
+    const own = this.stepOf(this.mentionAt(span));
+    return own ?? this.stepOf(this.nearest(span.start, this.#withStep));
   }
 
   // The index of the mention with this span, if there is one.
@@ -54,7 +65,7 @@ class Episode {
   }
 
   // The one of these mentions that starts nearest to a token.
-  nearest(token, among = [...this.mentions.keys()]) {
+  nearest(token, among) {
     const distance = (mention) => Math.abs(this.mentions[mention].start - token);
     return among.reduce((a, b) => (distance(b) < distance(a) ? b : a), among[0]);
   }

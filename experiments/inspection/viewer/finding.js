@@ -1,8 +1,15 @@
-// Where a query occurs in the text. Case and spaces do not count, so "Ann's" finds "Ann 's".
+// Where a query occurs in the text. Case, spaces and invisible characters do not count, so "Ann's"
+// also finds a corpus's "Ann 's".
 import { tokens } from "data.js";
 import { whenChanged } from "elements.js";
 
-const fold = (text) => text.normalize("NFKC").toLowerCase().replaceAll("’", "'").replace(/\s/g, "");
+const fold = (text) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/[\s\p{Default_Ignorable_Code_Point}]/gu, "");
 
 // The folded text, and the token that each of its characters is from.
 const index = whenChanged(() => {

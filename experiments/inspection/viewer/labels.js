@@ -1,5 +1,5 @@
 // Mentions and clusters in a few words. <bdi> keeps right-to-left words from reordering the rest.
-import { tokens } from "data.js";
+import { wordsOf } from "data.js";
 import { html } from "elements.js";
 
 const WORDINGS = 3;
@@ -33,10 +33,10 @@ export function clusterLabel(episode, mention, step) {
 }
 
 // A span and the words after it, which tell one "she" from another. For a `cut` element.
-export const inContext = ({ start, end }) => [
-  html("b", {}, tokens.slice(start, end).join(" ")),
-  ` ${tokens.slice(end, end + CONTEXT).join(" ")}`,
-];
+export function inContext({ start, end }) {
+  const words = wordsOf({ start, end });
+  return [html("b", {}, words), wordsOf({ start, end: end + CONTEXT }).slice(words.length)];
+}
 
 export const linkLabel = (episode, [anaphor, antecedent]) => [
   mentionLabel(episode, anaphor),

@@ -49,7 +49,7 @@ document.addEventListener("keydown", (event) => {
   if (!target.matches(".item")) return;
   const items = itemsOf(target.closest(".list"));
   const next = items[items.indexOf(target) + { ArrowUp: -1, ArrowDown: 1 }[key]];
-  if (key === "Enter" || key === " ") target.click();
+  if (key === "Enter") target.click();
   else if (next) {
     for (const one of items) one.tabIndex = one === next ? 0 : -1;
     next.focus();

@@ -7,9 +7,9 @@ function matchingStep(leader, number, follower) {
   if (!number) return 0;
   const anaphorOf = (episode) => episode.mentions[linkOf(episode.step(number))[0]];
   const span = anaphorOf(leader);
-  const twin = follower.mentionAt(span);
-  if (follower.step(number) && anaphorOf(follower) === follower.mentions[twin]) return number;
-  return follower.stepOf(twin ?? follower.nearest(span.start)) ?? 0;
+  const twin = follower.mentions[follower.mentionAt(span)];
+  if (follower.step(number) && anaphorOf(follower) === twin) return number;
+  return follower.stepAt(span) ?? 0;
 }
 
 export const stepsWith = (leader, number) =>

@@ -6,7 +6,10 @@ import zlib
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
+
+import regex
 
 from clustercoref.document import Document, in_text_order
 from clustercoref.envs import Decision, Shares, Trajectory
@@ -14,20 +17,41 @@ from clustercoref.experiments.inspection import figures
 from clustercoref.experiments.inspection.steps import costliest
 from clustercoref.features.languages import lexicon_of
 from clustercoref.features.words import fold
+from clustercoref.formats.text import Tokenised
 from clustercoref.terminal import printable
 
 _PASSAGE = 120  # tokens; the page draws only the passages that are in sight
+_LINE_BREAK = regex.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
+_NO_DIRECTION_MARKS = regex.compile(r"\P{Bidi_Control}+")
 
 
 def packed(trajectories: Sequence[Trajectory]) -> dict[str, Any]:
     document = trajectories[0].document
+    tokens, gaps = _tokens_and_gaps(document)
     return {
-        "tokens": list(map(printable, document.tokens)),
-        "sentenceStarts": [sentence.start for sentence in document.sentences],
+        "tokens": tokens,
+        "gaps": gaps,
         "passages": list(_passages(document)),
         "hasGold": trajectories[0].has_gold,
         "episodes": list(map(_episode, trajectories)),
     }
+
+
+def _tokens_and_gaps(document: Document) -> tuple[list[str], list[str]]:
+    """The tokens as they were typed, and what stands before each and after the last."""
+    source = document.typed or Tokenised.of(document)
+    edges = [0, *(edge for span in source.offsets for edge in span), len(source.text)]
+    parts = [_shown(source.text[start:end]) for start, end in pairwise(edges)]
+    tokens, gaps = parts[1::2], parts[::2]
+    if not document.typed:  # a corpus has no line breaks, so a wider space parts its sentences
+        for start, _ in document.sentences[1:]:
+            gaps[start] = f"\u2002{gaps[start]}"
+    return tokens, gaps
+
+
+def _shown(text: str) -> str:
+    """Control characters are spelled out, but for the marks that right-to-left text needs."""
+    return _NO_DIRECTION_MARKS.sub(lambda part: printable(part[0]), _LINE_BREAK.sub("\n", text))
 
 
 def _passages(document: Document) -> Iterator[dict[str, Any]]:
@@ -72,8 +96,8 @@ def _step(step: Decision, trajectory: Trajectory) -> dict[str, Any]:
         "forced": step.forced,
         "scores": list(map(figures.score, step.scores)),
         "probabilities": list(map(figures.probability, step.probabilities)),
-        "rewards": [figures.reward(reward, trajectory) for reward in step.rewards],
-        "cost": figures.reward(step.cost, trajectory).removeprefix("+"),
+        "rewards": figures.rewards(step, trajectory),
+        "cost": figures.cost(step, trajectory),
         "score": figures.points(step.score),
         "shares": step.shares and list(map(_shares, step.shares)),
     }

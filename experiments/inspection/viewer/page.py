@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from clustercoref.envs import Trajectory
 from clustercoref.errors import InputError
-from clustercoref.experiments.inspection.contrast import check_same_document
+from clustercoref.experiments.inspection.differences import check_same_document
 from clustercoref.experiments.inspection.viewer.captions import caption
 from clustercoref.experiments.inspection.viewer.packing import packed
 from clustercoref.experiments.inspection.wording import reward_title

@@ -1,17 +1,28 @@
 // A stretch of the text. It is plain words until it first comes near the reader.
-import { sentenceStarts, tokens } from "data.js";
+import { gaps, textOf, tokens } from "data.js";
 import { html } from "elements.js";
 import { hueOf } from "labels.js";
 
+// Two passages share the gap between them: the first gets its line breaks, and the second its indent.
+function partsOfGap(offset) {
+  const gap = gaps[offset];
+  const cut = offset && (gap.lastIndexOf("\n") + 1 || gap.length);
+  return { breaks: gap.slice(0, cut), indent: gap.slice(cut) };
+}
+
 export class Passage {
   #episode;
+  #indent;
+  #breaks;
   #tokens = []; // their text nodes
   #marks = new Map(); // by mention: { pieces, label, entity, drawn }
 
   constructor(episode, { start, end, direction }) {
     Object.assign(this, { start, end });
     this.#episode = episode;
-    const words = tokens.slice(start, end).join(" ");
+    this.#indent = partsOfGap(start).indent;
+    this.#breaks = partsOfGap(end).breaks;
+    const words = this.#indent + textOf(this) + this.#breaks;
     this.element = html("p", { class: "passage", dir: direction }, words);
   }
 
@@ -56,9 +67,9 @@ export class Passage {
     const open = [];
     const inner = () => (open.length ? this.#marks.get(open.at(-1)).pieces.at(-1) : this.element);
 
-    this.element.replaceChildren();
+    this.element.replaceChildren(this.#indent);
     for (let offset = this.start; offset < this.end; offset++) {
-      if (offset > this.start) inner().append(sentenceStarts.has(offset) ? "\u2002 " : " ");
+      if (offset > this.start) inner().append(gaps[offset]);
       for (const i of here) {
         if (offset < mentions[i].start || offset >= mentions[i].end || open.includes(i)) continue;
         if (open.length) inner().classList.add("outer");
@@ -73,5 +84,6 @@ export class Passage {
         if (ends(i)) piece.append(this.#marks.get(i).label, this.#marks.get(i).entity);
       }
     }
+    this.element.append(this.#breaks);
   }
 }

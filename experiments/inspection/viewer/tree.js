@@ -1,4 +1,5 @@
 // How the final cluster of the selected mention, or else of the anaphor, came together.
+import { hasGold } from "data.js";
 import { html, svg } from "elements.js";
 import { linkOf } from "episode.js";
 import { clusterLabel, inContext } from "labels.js";
@@ -78,13 +79,9 @@ export const tree = {
       { height: ROW * leaves.length, "aria-hidden": true },
       ...branchesOf(episode, leaves),
     );
+    const legend = [". ", html("span", { class: "loss" }, "▼"), " marks a harmful merge."];
     return {
-      summary: [
-        ...clusterLabel(episode, focus),
-        ". ",
-        html("span", { class: "loss" }, "▼"),
-        " marks a harmful merge.",
-      ],
+      summary: [...clusterLabel(episode, focus), ...(hasGold ? legend : [])],
       children: [
         ...more(from, "before", members[from - 1]),
         html("div", { class: "tree" }, html("div", {}, ...leaves.map(leaf)), branches),

@@ -7,12 +7,12 @@ import { entities } from "entities.js";
 import { episodes } from "episode.js";
 import { update } from "lists.js";
 import { toSide } from "moves.js";
-import { partings } from "partings.js";
+import { differences } from "differences.js";
 import { jump, place } from "place.js";
 import { search } from "search.js";
 import { tree } from "tree.js";
 
-const VIEWS = { partings, costliest, entities, tree, search };
+const VIEWS = { differences, costliest, entities, tree, search };
 const list = byId("view");
 
 const fill = whenChanged((view, episode) => {
@@ -27,7 +27,7 @@ export function drawViews() {
   const [view, episode] = [VIEWS[place.view], episodes[place.side]];
   for (const tab of byId("tabs").children) tab.ariaPressed = tab.value === place.view;
   for (const side of byId("sides").children) side.ariaPressed = Number(side.value) === place.side;
-  byId("sides").hidden = episodes.length === 1 || view === partings;
+  byId("sides").hidden = episodes.length === 1 || view === differences;
   const current = update(list, view.current(episode), () =>
     fill(view, episode, ...view.inputs(episode)),
   );
@@ -35,9 +35,12 @@ export function drawViews() {
   showCurrent(current);
 }
 
-// On a narrow screen the lists lie below the step that a tap on them leads to.
+// On a narrow screen the lists lie below the text that a tap on them leads to.
 list.onclick = ({ detail, target }) => {
-  if (detail && target.closest(".item:not([data-key=more])")) window.scrollTo(0, 0);
+  if (!detail || !target.closest(".item:not([data-key=more])")) return;
+  const text = byId(episodes[place.side].name).querySelector(".reading");
+  const bar = document.querySelector("nav");
+  window.scrollBy(0, text.getBoundingClientRect().top - bar.getBoundingClientRect().bottom);
 };
 for (const tab of byId("tabs").children) tab.onclick = () => jump({ view: tab.value });
 for (const side of byId("sides").children) side.onclick = () => jump(toSide(episodes[side.value]));

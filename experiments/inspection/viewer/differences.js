@@ -3,7 +3,7 @@ import { html } from "elements.js";
 import { episodes, linkOf } from "episode.js";
 import { linkLabel } from "labels.js";
 import { paged, row } from "lists.js";
-import { stepsWith, toSteps } from "moves.js";
+import { stepsWith, toSide, toSteps } from "moves.js";
 import { jump, place } from "place.js";
 
 function onlyIn(episode) {
@@ -22,13 +22,13 @@ const compare = (one, other) => one[0] - other[0] || one[1] - other[1];
 const all = episodes.length > 1 ? episodes.flatMap(onlyIn).sort((a, b) => compare(a.at, b.at)) : [];
 
 // After the last one comes the first again.
-export const nextParting = () => (all.find(({ at }) => compare(at, place.step) > 0) ?? all[0])?.at;
+export const nextDifference = () => (all.find(({ at }) => compare(at, place.step) > 0) ?? all[0])?.at;
 
 function rowOf({ episode, step, at }) {
   return row(
     `${episode.name} ${step.number}`,
-    () => jump(toSteps(at)),
-    html("span", { class: "figure" }, step.number),
+    () => jump({ ...toSide(episode), ...toSteps(at) }),
+    html("span", { class: "figure" }, at[0]),
     html("span", { class: `side ${episode.name}` }, episode.name),
     html("span", { class: "cut" }, ...linkLabel(episode, linkOf(step))),
     html(
@@ -39,16 +39,17 @@ function rowOf({ episode, step, at }) {
   );
 }
 
-export const partings = {
+export const differences = {
   inputs: () => [],
   current() {
-    const here = all.find(({ at }) => compare(at, place.step) === 0);
-    return here && `${here.episode.name} ${here.step.number}`;
+    const here = all.filter(({ at }) => compare(at, place.step) === 0);
+    const chosen = here.find(({ episode }) => episode.side === place.side) ?? here[0];
+    return chosen && `${chosen.episode.name} ${chosen.step.number}`;
   },
   content: () => ({
     summary: [
       all.length
-        ? `Merges that only one of them makes (${all.length}).`
+        ? `Merges that only one of them makes (${all.length}), by A's step.`
         : "They make the same merges.",
     ],
     children: paged(all, rowOf),

@@ -9,7 +9,7 @@ from clustercoref.envs import Trajectory
 from clustercoref.errors import InputError
 
 
-class Parting(NamedTuple):
+class Difference(NamedTuple):
     """Two groups of mentions that one side joins and the other keeps apart."""
 
     joiner: int  # 0 or 1
@@ -36,7 +36,7 @@ def check_same_document(first: Trajectory, second: Trajectory) -> None:
         raise InputError(f"the trajectories have different gold clusters for {one.id!r}")
 
 
-def partings(first: Clusters, second: Clusters, gold: Clusters) -> list[Parting]:
+def differences(first: Clusters, second: Clusters, gold: Clusters) -> list[Difference]:
     """Each piece that one side splits off a cluster of the other, against that cluster's largest
     piece. Those with the most pairs at stake come first."""
     entity_of = _labels(gold)
@@ -45,8 +45,8 @@ def partings(first: Clusters, second: Clusters, gold: Clusters) -> list[Parting]
         for largest, piece in _pieces(joined, _labels(split)):
             entities = Counter(entity_of[span] for span in largest if span in entity_of)
             coreferent = sum(entities[entity_of[span]] for span in piece if span in entity_of)
-            found.append(Parting(joiner, (piece, largest), coreferent))
-    return sorted(found, key=lambda parting: -parting.pairs)
+            found.append(Difference(joiner, (piece, largest), coreferent))
+    return sorted(found, key=lambda difference: -difference.pairs)
 
 
 def _labels(clusters: Clusters) -> dict[Span, int]:
