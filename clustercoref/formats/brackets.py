@@ -15,7 +15,7 @@ from pathlib import Path
 
 import regex
 
-from clustercoref.document import Document, Span
+from clustercoref.document import Document, Span, TypedText
 from clustercoref.errors import InputError
 from clustercoref.formats.draft import Draft
 
@@ -63,9 +63,11 @@ class _DocumentReader:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._open: list[tuple[int, str]] = []
+        self._lines: list[str] = []
         self._labels: dict[str, str] = {}  # the first place of each
 
     def add_sentence(self, line: str, place: str) -> None:
+        self._lines.append(line)
         speaker = ""
         for piece in _PIECE.finditer(line):
             if piece["open"]:
@@ -102,6 +104,8 @@ class _DocumentReader:
             for label, place in self._labels.items():
                 if regex.match(r"\d+\p{L}", label):
                     raise _unclear_label(f"]{label}", place)
+        text, offsets = unmarked("\n".join(self._lines))
+        self._draft.typed = TypedText(text, tuple(offsets), tuple(self._draft.tokens))
         return self._draft.finish()
 
 

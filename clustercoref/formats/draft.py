@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from operator import lt
 
-from clustercoref.document import Document, Span
+from clustercoref.document import Document, Span, TypedText
 from clustercoref.errors import InputError, located, warn
 
 MAX_MENTIONS, MAX_NESTING = 1_000_000, 200
@@ -24,6 +24,7 @@ class Draft:
     genre: str | None = None
     heads: dict[Span, int] = field(default_factory=dict)
     conllu: str = ""
+    typed: TypedText | None = None
     # In the order in which the labels first appear, which decides who keeps a repeated span.
     entities: defaultdict[Hashable, list[Span]] = field(default_factory=lambda: defaultdict(list))
 
@@ -48,6 +49,7 @@ class Draft:
                 self.genre or None,
                 tuple(self.heads.items()),
                 self.conllu,
+                typed=self.typed,
             )
 
     def _check_limits(self) -> None:

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from clustercoref.document import Document, Span
+import regex
+
+from clustercoref.document import Document, Span, TypedText
 from clustercoref.errors import InputError
 from clustercoref.formats.draft import Draft
 from clustercoref.formats.text import plain, sentence_starts
@@ -25,14 +27,15 @@ _MARK = re.compile(
        | [{{}}]""",
     re.VERBOSE,
 )
-_LETTER = "[\\w\u0300-\u036f\u00ad]"  # with loose accents and the soft hyphen
-_TOKEN = re.compile(
+_LETTER = r"[\p{L}\p{N}_\u0300-\u036f\u00ad]"  # with loose accents and the soft hyphen
+_TOKEN = regex.compile(
     rf"""(?i: [cdjlmnst] | jusqu | lorsqu | puisqu | quoiqu | qu ) ['’]  # French elision
        | (?: [A-Z] | MM | Mrs? | Dr | St ) \.(?!\.)                      # initials and titles
-       | {_LETTER}+ | \.+ | \S""",
-    re.VERBOSE,
+       | (?: (?={_LETTER}) \X )+ | \.+ | (?=\S) \X                       # whole graphemes
+    """,
+    regex.VERBOSE,
 )
-_INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
+_INSIDE_A_WORD = regex.compile(rf"(?<={_LETTER}){_LETTER}")
 
 
 def read(text: str, path: Path) -> Iterator[Document]:
@@ -95,6 +98,7 @@ class _DocumentReader:
         draft, text = self._draft, "".join(self._parts)
         offsets = [span for span in self._tokens(text) if plain(text[slice(*span)])]
         draft.tokens = [plain(text[slice(*span)]) for span in offsets]
+        draft.typed = TypedText(text, tuple(offsets), tuple(draft.tokens))
         starts, ends = ([span[side] for span in offsets] for side in (0, 1))
         for entity, (start, end), place in self._mentions:
             if not plain(text[start:end]).strip():

@@ -1,5 +1,6 @@
 import pytest
 
+from clustercoref import read_documents
 from clustercoref.formats.text import tokenise
 
 GRAPHEMES = [
@@ -19,6 +20,13 @@ def typed_tokens(text):
 @pytest.mark.parametrize("grapheme", GRAPHEMES)
 def test_a_grapheme_is_one_token(grapheme):
     assert typed_tokens(f"I said {grapheme}, twice") == ["I", "said", grapheme, ",", "twice"]
+
+
+@pytest.mark.parametrize("grapheme", GRAPHEMES)
+def test_sacr_keeps_a_grapheme_whole(tmp_path, grapheme):
+    (path := tmp_path / "a.sacr").write_text(f"{{A Anne}} dit {grapheme}", "utf-8")
+    [document] = read_documents(path)
+    assert len(document.tokens) == 3
 
 
 @pytest.mark.parametrize("grapheme", [*GRAPHEMES, "e\u0301", "कि", "\u1112\u1161\u11ab"])

@@ -451,6 +451,18 @@ def test_predict_writes_the_page_of_the_typed_text(cli, page, tmp_path):
     assert page.locator(".passage").count() > 2 and shown_text(page) == TYPED * 20
 
 
+@pytest.mark.parametrize(
+    ("name", "marked"), [("a.brackets", "[张三]1说[他]1"), ("a.sacr", "{A 张三}说{A 他}")]
+)
+def test_inspect_writes_the_page_of_the_typed_text(cli, page, tmp_path, name, marked):
+    rest = f"来了。 <b> {FAMILY} {PERSIAN}"
+    (tmp_path / name).write_text(marked + rest, "utf-8")
+    cli("inspect", "--model", "oracle", "--data", tmp_path / name, "--html", tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    page.wait_for_selector(READY)
+    assert shown_text(page).rstrip() == f"张三说他{rest}"
+
+
 def test_entities_lists_every_final_cluster(show, story):
     played = record(StringMatch(), story)
     page = show(played, at="view=entities")

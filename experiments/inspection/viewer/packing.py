@@ -17,11 +17,12 @@ from clustercoref.experiments.inspection import figures
 from clustercoref.experiments.inspection.steps import costliest
 from clustercoref.features.languages import lexicon_of
 from clustercoref.features.words import fold
+from clustercoref.files import with_plain_line_ends
 from clustercoref.formats.text import Tokenised
 from clustercoref.terminal import printable
 
 _PASSAGE = 120  # tokens; the page draws only the passages that are in sight
-_LINE_BREAK = regex.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
+_LINE_BREAK = regex.compile(r"[\v\f\x85\u2028\u2029]")
 _NO_DIRECTION_MARKS = regex.compile(r"\P{Bidi_Control}+")
 
 
@@ -51,7 +52,8 @@ def _tokens_and_gaps(document: Document) -> tuple[list[str], list[str]]:
 
 def _shown(text: str) -> str:
     """Control characters are spelled out, but for the marks that right-to-left text needs."""
-    return _NO_DIRECTION_MARKS.sub(lambda part: printable(part[0]), _LINE_BREAK.sub("\n", text))
+    text = _LINE_BREAK.sub("\n", with_plain_line_ends(text))
+    return _NO_DIRECTION_MARKS.sub(lambda part: printable(part[0]), text)
 
 
 def _passages(document: Document) -> Iterator[dict[str, Any]]:
