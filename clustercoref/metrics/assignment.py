@@ -1,13 +1,16 @@
-"""The assignment problem behind CEAF."""
+"""The assignment problem behind CEAF.
+
+Its tables are sparse, and most are tiny. SciPy's solvers take longer to import than this one takes
+to align a corpus, and longer to call than this one takes to answer for a merge.
+"""
 
 from collections.abc import Mapping, Sequence
 from heapq import heappop, heappush
+from math import inf
 
 from clustercoref.errors import InputError
 
 _MOST_ENTANGLED = 30_000
-# Up to so many gains, a search in Python aligns a corpus sooner than scipy is imported.
-_SPARSE = 5_000
 
 
 def best_assignment(columns: Sequence[Mapping[int, float]]) -> float:
@@ -29,29 +32,14 @@ def best_assignment(columns: Sequence[Mapping[int, float]]) -> float:
         {row: gain for row, weight in column.items() if (gain := weight - heaviest.get(row, 0)) > 0}
         for column in contested
     )
-    bids = list(filter(None, gains))
-    solve = _by_augmenting_paths if sum(map(len, bids)) <= _SPARSE else _by_scipy
-    return total + solve(bids)
-
-
-def _by_scipy(bids: list[dict[int, float]]) -> float:
-    import numpy as np  # both are slow to import
-    from scipy.sparse import csgraph, csr_matrix
-
-    rows = {row: i for i, row in enumerate({row for bid in bids for row in bid})}
-    if len(bids) * len(rows) > _MOST_ENTANGLED**2:
+    bids = sorted(filter(None, gains), key=len)  # those with the most choices find room sooner
+    rows = len(set().union(*bids))
+    if len(bids) * rows > _MOST_ENTANGLED**2:
         raise InputError(
-            f"CEAF would have to align {len(bids):,} clusters with {len(rows):,} entities in one "
+            f"CEAF would have to align {len(bids):,} clusters with {rows:,} entities in one "
             f"document, and its limit is {_MOST_ENTANGLED:,} by {_MOST_ENTANGLED:,}; split it"
         )
-    # Every bidder must be matched, so each gets a row of its own, for going without. All gains are
-    # raised by 1, since a sparse matrix takes 0 for no entry.
-    cells = [(i, rows[row], gain) for i, bid in enumerate(bids) for row, gain in bid.items()]
-    cells += [(i, len(rows) + i, 0.0) for i in range(len(bids))]
-    bidders, wanted, gains = zip(*cells, strict=True)
-    table = csr_matrix((np.add(gains, 1), (bidders, wanted)))
-    chosen = csgraph.min_weight_full_bipartite_matching(table, maximize=True)
-    return float((table[chosen] - 1).sum())
+    return total + _by_augmenting_paths(bids)
 
 
 def _by_augmenting_paths(bids: list[dict[int, float]]) -> float:
@@ -77,18 +65,21 @@ def _cheapest_free_row(
 ) -> tuple[int, dict[int, tuple[float, int]]]:
     """Dijkstra's search. With the row come all that it reached: at what cost, and by whom."""
     reached: dict[int, tuple[float, int]] = {}
-    waiting: list[tuple[float, bool, int, int]] = []
-    base = 0.0
+    waiting: list[tuple[float, int, int, int]] = []
+    base, ceiling = 0.0, inf  # the cost of the cheapest free row so far
     while True:
         for row, weight in bids[bidder].items():
-            if row not in reached:
-                cost = base + prices.get(row, 0.0) - weight
-                heappush(waiting, (cost, row in holders, row, bidder))
+            if row not in reached and (cost := base + prices.get(row, 0.0) - weight) < ceiling:
+                if row not in holders:
+                    ceiling = cost
+                # Ties are common. A free row ends the search; else the shortest path goes first.
+                turn = len(reached) + 1 if row in holders else 0
+                heappush(waiting, (cost, turn, row, bidder))
         while waiting[0][2] in reached:
             heappop(waiting)
-        cost, taken, row, bidder = heappop(waiting)
+        cost, _, row, bidder = heappop(waiting)
         reached[row] = cost, bidder
-        if not taken:
+        if row not in holders:
             return row, reached
         bidder = holders[row]
         base = cost + bids[bidder][row] - prices[row]
