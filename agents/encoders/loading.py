@@ -5,13 +5,14 @@ Transformers makes up what it does not find: an empty vocabulary, or random weig
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from tokenizers import Regex, Tokenizer, pre_tokenizers
 
 from clustercoref.errors import InputError, warn
 
@@ -33,33 +34,49 @@ class ModelFiles:
                 # The hub's cache keeps a file in a folder named for its commit.
                 config_file = hf_hub_download(name, "config.json", revision=revision)
                 self.revision = Path(config_file).parent.name
-            self.config = self._load("AutoConfig")
+            self.config = self._load("AutoConfig", local_files_only=True)
 
     def tokenizer(self) -> Any:
-        with self._refusing():
-            tokenizer = self._load("AutoTokenizer")
-            if not tokenizer.is_fast:
-                raise InputError("it has no fast tokenizer, which alone gives offsets")
-            pieces = tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()
-            if not any(map(str.isalnum, pieces)):
-                raise InputError(
-                    "its tokenizer is missing, so every word would be unknown; save the tokenizer "
-                    "beside the model, with tokenizer.save_pretrained"
-                )
-        return tokenizer
+        return self._local_first(self._tokenizer)
 
     def network(self) -> Any:
         """The part that reads a text, which alone needs weights."""
+        return self._local_first(self._network)
+
+    def _local_first(self, load: Callable[[bool], Any]) -> Any:
+        """A commit's files never change, and offline the hub's client retries for a minute."""
+        if not self.folder:
+            with suppress(InputError), self._refusing():
+                return load(True)
+        with self._refusing():
+            return load(False)
+
+    def _tokenizer(self, cached: bool) -> Any:
+        tokenizer = self._load("AutoTokenizer", local_files_only=cached, split_special_tokens=True)
+        if not tokenizer.is_fast:
+            raise InputError("it has no fast tokenizer, which alone gives offsets")
+        pieces = tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()
+        if not any(map(str.isalnum, pieces)):
+            raise InputError(
+                "its tokenizer is missing, so every word would be unknown; save the tokenizer "
+                "beside the model, with tokenizer.save_pretrained"
+            )
+        _keep_special_tokens_as_text(tokenizer.backend_tokenizer)
+        return tokenizer
+
+    def _network(self, cached: bool) -> Any:
         # Loading draws random numbers, and a run must not depend on whether its cache was warm.
-        with self._refusing(), torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[]):
             model, report = self._load(
                 "AutoModel",
+                local_files_only=cached,
+                adapter_kwargs={"local_files_only": cached},
                 dtype=torch.float32,
                 output_loading_info=True,
                 ignore_mismatched_sizes=True,  # its own error does not say which
             )
-            reader = model.get_encoder() if self.config.is_encoder_decoder else model
-            _check_weights(_names_of_weights(reader, model), report)
+        reader = model.get_encoder() if self.config.is_encoder_decoder else model
+        _check_weights(_shapes_of_weights(reader, model), report)
         return reader.eval().requires_grad_(False)
 
     def _checked_digest(self, folder: Path, revision: str) -> str:
@@ -74,6 +91,11 @@ class ModelFiles:
                 f"Put the old ones back, or to accept these, set the encoder's revision to {digest}"
             )
         if _COMMIT.fullmatch(revision) and is_relative and not self.name.startswith("."):
+            if _is_cached(self.name, revision):  # else the commit may be a preset's model's
+                raise InputError(
+                    f"the folder {folder} hides the hub's model of that name; run from another "
+                    f"folder, or name this one as ./{self.name}"
+                )
             warn(f"the folder {folder} is used, and not the hub's {self.name} at {revision}")
         return digest
 
@@ -100,27 +122,45 @@ def is_read(part: str) -> bool:
     return "pooler" not in part
 
 
-def _names_of_weights(part: Any, model: Any) -> set[str]:
-    """As the whole model names them."""
+def _is_cached(name: str, commit: str) -> bool:
+    with suppress(ValueError):  # the hub allows no such name
+        return isinstance(try_to_load_from_cache(name, "config.json", revision=commit), str)
+    return False
+
+
+def _keep_special_tokens_as_text(backend: Tokenizer) -> None:
+    """A SentencePiece vocabulary holds `</s>` as a piece too, so it is cut after the `<`."""
+    added = backend.get_added_tokens_decoder().values()
+    special = [token.content for token in added if token.special and len(token.content) > 1]
+    if special:
+        firsts = "|".join(f"{re.escape(token[0])}(?={re.escape(token[1:])})" for token in special)
+        steps = [backend.pre_tokenizer, pre_tokenizers.Split(Regex(firsts), "merged_with_previous")]
+        backend.pre_tokenizer = pre_tokenizers.Sequence(
+            [step for step in steps if step is not None]
+        )
+
+
+def _shapes_of_weights(part: Any, model: Any) -> dict[str, list[int]]:
+    """By the names that the whole model gives them."""
     own = set(map(id, part.parameters()))
     named = model.named_parameters(remove_duplicate=False)
-    return {name for name, weight in named if id(weight) in own and is_read(name)}
+    return {name: [*weight.shape] for name, weight in named if id(weight) in own and is_read(name)}
 
 
-def _check_weights(needed: set[str], report: dict[str, Any]) -> None:
-    if missing := needed.intersection(report["missing_keys"]):
+def _check_weights(needed: dict[str, list[int]], report: dict[str, Any]) -> None:
+    if missing := needed.keys() & report["missing_keys"]:
         others = report["unexpected_keys"]
         raise InputError(
             f"its files lack {len(missing)} of its {len(needed)} weights, such as {min(missing)}, "
             "which would stay random"
             + (f"; they hold other names, such as {min(others)}" if others else "")
         )
-    for name, stored, wanted in sorted(report["mismatched_keys"]):
-        if name in needed:
-            raise InputError(
-                f"its weight {name} has the shape {list(stored)}, but its config.json asks for "
-                f"{list(wanted)}"
-            )
+    # Transformers 4 lists names, and 5 lists tuples that start with the name.
+    names = (key if isinstance(key, str) else key[0] for key in report["mismatched_keys"])
+    if name := min(needed.keys() & names, default=None):
+        raise InputError(
+            f"its weight {name} lacks the shape {needed[name]} that its config.json asks for"
+        )
 
 
 def _digest_of_files(folder: Path) -> str:

@@ -1,7 +1,8 @@
 """From tokens back to text as a language model is used to seeing it."""
 
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 
 from clustercoref.document import Document
 from clustercoref.features.chinese import gaps, is_chinese
@@ -13,6 +14,12 @@ _OPENERS = frozenset([*"([{“‘", "“‘"])
 _UNESCAPED = {  # as OntoNotes writes brackets, and the ends of spoken sentences
     **dict(zip(["-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-"], "()[]{}", strict=True)),
     **{f"/{mark}": mark for mark in ".?-"},
+}
+_PLAIN_MARKS = {
+    **dict.fromkeys("“”„‟«»", '"'),
+    **dict.fromkeys("‘’‚‛`", "'"),  # noqa: RUF001
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"),  # the dashes
+    "…": ".",
 }
 
 
@@ -52,3 +59,17 @@ def line_breaks(document: Document) -> dict[int, str]:
         if speaker and (not i or speaker != speakers[i - 1]):
             breaks[i] = f"\n {speaker}: " if i else f" {speaker}: "
     return breaks
+
+
+def simplified(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """With plain marks, and letters without case or accents, in the spans. No offset moves."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = map(_simplest, text[start:end])
+    return "".join(characters)
+
+
+def _simplest(character: str) -> str:
+    parts = unicodedata.normalize("NFKD", character).lower()
+    base = "".join(part for part in parts if not unicodedata.combining(part))
+    return _PLAIN_MARKS.get(character, base if len(base) == 1 else character)

@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import torch
 from torch import Tensor
 
 from clustercoref.agents.encoders.loading import ModelFiles
-from clustercoref.agents.encoders.spacing import detokenise, line_breaks
+from clustercoref.agents.encoders.spacing import detokenise, line_breaks, simplified
 from clustercoref.agents.encoders.windows import Windowed, windows
 from clustercoref.document import Document
 from clustercoref.errors import InputError
@@ -42,18 +43,18 @@ class Transformer:
         """A word piece belongs to every token whose characters it overlaps."""
         breaks = line_breaks(document) if how.line_breaks else None
         text, offsets = detokenise(document.tokens, document._foreign, breaks)
-        encoding = self._tokenizer(text, return_offsets_mapping=True, verbose=False)
-        inside = [i for i, owner in enumerate(encoding.sequence_ids()) if owner is not None]
+        [encoding] = self._tokenised([text], add_special_tokens=True)
+        inside = [i for i, owner in enumerate(encoding.sequence_ids) if owner is not None]
         if not inside:
             return Windowed([], [], *np.zeros((2, len(offsets)), np.int64))
-        ids, first, last = encoding["input_ids"], inside[0], inside[-1] + 1
+        ids, first, last = encoding.ids, inside[0], inside[-1] + 1
         self._check_known(ids)
         prefix, pieces, suffix = ids[:first], ids[first:last], ids[last:]
         room = min(how.window, self._max_length()) - len(prefix) - len(suffix)
         if how.overlap >= room:
             raise InputError(f"{self.name} reads {room} word pieces at once; lower the overlap")
         every = windows(len(pieces), room, how.overlap)
-        starts, ends = zip(*encoding["offset_mapping"][first:last], strict=True)
+        starts, ends = zip(*encoding.offsets[first:last], strict=True)
         return Windowed(
             [prefix + pieces[read.start : read.stop] + suffix for read, _ in every],
             [(first + kept.start - read.start, len(kept)) for read, kept in every],
@@ -69,7 +70,8 @@ class Transformer:
 
     def embed(self, words: Sequence[str]) -> Tensor:
         """The mean of each word's input embeddings: [words, size]. Zero where it has no piece."""
-        pieces = self._tokenizer([f" {word}" for word in words], add_special_tokens=False).input_ids
+        encodings = self._tokenised([f" {word}" for word in words], add_special_tokens=False)
+        pieces = [encoding.ids for encoding in encodings]
         table = self.network.get_input_embeddings().weight
         ids = torch.tensor([i for word in pieces for i in word], dtype=torch.long)
         self._check_known(ids.tolist())
@@ -77,6 +79,16 @@ class Transformer:
         return torch.nn.functional.embedding_bag(
             ids.to(table.device), table, starts.to(table.device)
         )
+
+    def _tokenised(self, texts: list[str], add_special_tokens: bool) -> Any:
+        """What the vocabulary lacks gets a second try, in a simpler spelling."""
+        tokenise = partial(self._tokenizer, add_special_tokens=add_special_tokens, verbose=False)
+        encodings, unknown = tokenise(texts).encodings, self._tokenizer.unk_token_id
+        simpler = [
+            simplified(text, compress(encoding.offsets, (i == unknown for i in encoding.ids)))
+            for text, encoding in zip(texts, encodings, strict=True)
+        ]
+        return encodings if simpler == texts else tokenise(simpler).encodings
 
     def _max_length(self) -> int:
         """The word pieces of one pass, special ones included."""

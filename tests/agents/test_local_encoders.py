@@ -96,7 +96,7 @@ def test_the_tokenizer_of_a_larger_model_is_refused(tmp_path, encoder):
         ),
         (
             lambda weights: weights | {"embeddings.LayerNorm.bias": torch.zeros(3)},
-            r"LayerNorm.bias has the shape \[3\], but its config.json asks for \[8\]",
+            r"LayerNorm.bias lacks the shape \[8\] that its config.json asks for",
         ),
     ],
 )
@@ -193,10 +193,15 @@ def test_a_changed_folder_can_be_accepted(tmp_path):
     assert StaticEncoder(str(tmp_path), offered).pinned_arguments == {"revision": offered}
 
 
-def test_a_folder_that_hides_a_model_of_the_hub_is_named(tmp_path, monkeypatch):
+def test_a_folder_that_hides_a_model_of_the_hub_is_refused(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     with pytest.warns(InputWarning, match="is used, and not the hub's some/model"):
         PretrainedEncoder(save_both("some/model"), "a" * 40)
+    save_model(f"models--some--model/snapshots/{'a' * 40}")
+    with pytest.raises(InputError, match=r"hides the hub's model .* as \./some/model"):
+        PretrainedEncoder("some/model", "a" * 40)
+    assert PretrainedEncoder("./some/model", "a" * 40).size == 8
 
 
 def test_a_path_may_start_at_home_and_is_never_sought_on_the_hub(tmp_path, monkeypatch):
