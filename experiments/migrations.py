@@ -5,21 +5,26 @@ the rules that it was started under, when it is resumed.
 """
 
 import json
+from dataclasses import replace
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
+from clustercoref.corpora import CORPORA
 from clustercoref.experiments.config.classes import (
     FROM_PYTHON,
     import_class,
     is_built_in,
     with_public_paths,
 )
+from clustercoref.experiments.config.schema import Config, Inferred
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
 # What format 1 did without having a key for it.
 FORMAT_1_SETTINGS: dict[str, Any] = {"best_among": "learner"}
+# A stored config may name one as its `start_from`, where it must not be taken for a path.
+RETIRED_MODELS = ("general-v1", "literary-v1")
 
 
 def migrate_config(values: dict[str, Any]) -> dict[str, Any]:
@@ -43,6 +48,34 @@ def _with_current_classes(value: Any) -> Any:
         # Through JSON, so that a tuple becomes the list that a config has.
         spec["init_args"] = json.loads(json.dumps(defaults)) | spec.get("init_args", {})
     return spec
+
+
+def with_format_1_defaults(config: Config) -> Config:
+    """The config as it would have been settled then.
+
+    The best weights were the learner's. A user's own files kept singletons, and had no language.
+    """
+    data = config.data
+    if data.singletons is None or isinstance(data.singletons, Inferred):
+        usual: Any = CORPORA[data.name].singletons if data.name in CORPORA else "keep"
+        data = replace(data, singletons=usual)
+    if isinstance(data.language, Inferred):
+        data = replace(data, language=None)
+    return replace(config, data=data, **FORMAT_1_SETTINGS)
+
+
+def with_stored_objects(config: Config, stored: Config) -> Config:
+    """Format 1 described a part that was given as an object by the layers that its class had then.
+
+    So only its class and its own attributes are held against it, and the shapes of its weights.
+    """
+    for key in ("policy", "learner", "detector"):
+        now, then = getattr(config, key) or {}, getattr(stored, key) or {}
+        if FROM_PYTHON in now and FROM_PYTHON in then and now["class_path"] == then["class_path"]:
+            shared = (now[FROM_PYTHON].keys() & then[FROM_PYTHON].keys()) - {"digest"}
+            if all(now[FROM_PYTHON][name] == then[FROM_PYTHON][name] for name in shared):
+                config = replace(config, **{key: then})
+    return config
 
 
 def migrate_weights(weights: dict[str, "Tensor"], policy: "nn.Module", prefix: str = "") -> None:

@@ -1,5 +1,7 @@
 import shlex
-from collections.abc import Sequence
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from clustercoref.errors import InputError
@@ -31,15 +33,10 @@ def run(argv: Sequence[str]) -> None:
     overrides = {key: value for key, value, _ in flag_settings(flags)}
     slurm = None if args.slurm is None else dict(map(parameter, args.slurm))
 
-    result = sweep(
-        args.file,
-        args.out,
-        overrides,
-        jobs=args.jobs,
-        slurm=slurm,
-        dry_run=args.dry_run,
-        allow=args.allow,
-    )
+    # Runs on this machine end with the command. Slurm's go on, and the next one finds them.
+    with _interrupted_by_sigterm() if slurm is None else nullcontext():
+        options = {"jobs": args.jobs, "dry_run": args.dry_run, "allow": args.allow}
+        result = sweep(args.file, args.out, overrides, slurm=slurm, **options)
     if args.dry_run:
         _list(result)
     elif failed := sum(run.state != "done" for run in result.runs):
@@ -47,6 +44,15 @@ def run(argv: Sequence[str]) -> None:
         raise InputError(f"{failed} of {total} runs failed; the same command tries them again")
     else:
         say(f"all done; next: clustercoref compare {shlex.quote(str(result.folder))}")
+
+
+@contextmanager
+def _interrupted_by_sigterm() -> Iterator[None]:
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _list(result: Sweep) -> None:

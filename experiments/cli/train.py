@@ -1,4 +1,5 @@
 import re
+from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import count
@@ -7,17 +8,18 @@ from pathlib import Path
 from jsonargparse import ArgumentParser
 
 from clustercoref import agents
-from clustercoref.errors import unknown
+from clustercoref.errors import InputError, unknown
 from clustercoref.experiments.cli.formats import FORMAT_AS_A_KEY
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.config.classes import import_class
-from clustercoref.experiments.config.parsing import make_parser, resolve_config
-from clustercoref.experiments.config.settings import flag_settings, presets, read_settings
+from clustercoref.experiments.config.parsing import make_parser, resolve_config, with_config
+from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.config.settings import Setting, flag_settings, presets
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.resuming import MAY_CHANGE
 from clustercoref.experiments.runs.training import train
-from clustercoref.experiments.runs.trust import check_classes, check_run_configs
+from clustercoref.experiments.runs.trust import check_classes
 from clustercoref.terminal import printable, say
 
 
@@ -45,15 +47,8 @@ def run(argv: Sequence[str]) -> None:
             print(_arguments(of_class))
             return
 
-    name = args.config or "sample"
-    folder = Run(args.out or _default_folder(Path(name).stem, args.resume))
-    settings = read_settings(name)
-    check_run_configs(settings, args.allow)
-    config, keys = resolve_config([*settings, *given], args.allow), {key for key, _, _ in given}
-    if args.resume and folder.exists() and not args.config and keys <= MAY_CHANGE:
-        # The stored config is never parsed, as that would import any class that it names.
-        config = replace(folder.config, **{key: getattr(config, key) for key in keys})
-        check_classes(folder, asdict(config), args.allow)
+    folder = Run(args.out or _default_folder(Path(args.config or "sample").stem, args.resume))
+    config = _config(args, given, folder)
     if args.resume and not folder.exists():
         say(f"{folder.folder} holds no run yet; starting one")
     use_fast_matrices()
@@ -64,11 +59,34 @@ def run(argv: Sequence[str]) -> None:
             say(f"to go on: clustercoref train --out {folder.folder} --resume")
         raise
 
-    best = folder.best()
-    score = f"dev CoNLL F1 {100 * best['dev']['conll']:.2f}"
-    setting = f"{config.mentions} mentions, singletons: {config.data.singletons}"
+    print(printable(_summary(folder)))
+
+
+def _config(args: Namespace, given: list[Setting], folder: Run) -> Config:
+    keys = {key for key, _, _ in given}
+    as_stored = args.resume and not args.config and keys <= MAY_CHANGE
+    named = args.config or "start_from" in keys or (folder.was_claimed() and not as_stored)
+    if args.resume and not folder.exists() and not named:
+        raise InputError(
+            f"{folder.folder} holds no run to resume. To start one there, leave out --resume or "
+            "name a --config"
+        )
+    format_1 = args.resume and folder.in_format_1
+    settings = with_config(args.config or ("sample" if format_1 else None), given)
+    config = resolve_config(settings, args.allow, folder if args.resume else None, format_1)
+    if as_stored:  # the stored config is never parsed, as that would import any class that it names
+        config = replace(folder.config, **{key: getattr(config, key) for key in keys})
+        check_classes(folder, asdict(config), args.allow)
+    return config
+
+
+def _summary(run: Run) -> str:
+    best, config = run.best(), run.config
     which = f"best epoch {best['epoch']}" if best["epoch"] else "the starting model is still best"
-    print(printable(f"{folder.folder}: {which}, {score} ({setting})"))
+    setting = f"{config.mentions} mentions, singletons: {config.data.singletons}"
+    if seen := run.record.get("seen_in_dev"):
+        setting += f", trained on {seen} of the {run.record['data']['dev']['documents']} documents"
+    return f"{run.folder}: {which}, dev CoNLL F1 {100 * best['dev']['conll']:.2f} ({setting})"
 
 
 def _arguments(parser: ArgumentParser) -> str:

@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from difflib import get_close_matches
 from inspect import isclass
 from typing import Any, Literal
@@ -14,23 +13,30 @@ import yaml
 from jsonargparse import ArgumentError, ArgumentParser
 
 from clustercoref import agents
-from clustercoref.corpora import CORPORA, SPLITS
 from clustercoref.errors import InputError, located, unknown
 from clustercoref.experiments.config.classes import (
     allow_current_folder,
     import_class,
     with_public_paths,
 )
-from clustercoref.experiments.config.continuing import continued
-from clustercoref.experiments.config.paths import absolute, anchored
+from clustercoref.experiments.config.completing import completed
+from clustercoref.experiments.config.continuing import (
+    continued,
+    model_to_continue,
+    name_to_continue,
+)
+from clustercoref.experiments.config.paths import anchored
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.config.settings import (
     Setting,
     flatten,
+    is_of_a_preset,
     mapping_settings,
     read_settings,
 )
-from clustercoref.experiments.runs.names import BUNDLED
+from clustercoref.experiments.migrations import with_format_1_defaults
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.trust import check_run_configs
 from clustercoref.files import PathLike
 from clustercoref.metrics import Metric
 from clustercoref.metrics.definitions import TITLES
@@ -40,24 +46,43 @@ _DEFAULT_CLASSES = (Setting("policy", "ClarkManning"), Setting("learner", "Learn
 
 
 def load_config(
-    config: PathLike = "sample",
+    config: PathLike | None = None,
     overrides: Mapping[str, Any] | None = None,
     allow: Collection[str] = (),
 ) -> Config:
     """A preset or a YAML file, with overrides such as `{"data.fold": 1}`.
 
-    `allow` names the outside classes that someone else's run may import as `start_from`.
+    Without either, the settings are those of the model in `start_from`, or else of `sample`.
+    `allow` names the outside classes that someone else's run may import.
     """
-    return resolve_config([*read_settings(config), *mapping_settings(overrides or {})], allow)
+    return resolve_config(with_config(config, mapping_settings(overrides or {})), allow)
 
 
-def resolve_config(settings: Sequence[Setting], allow: Collection[str] = ()) -> Config:
-    settings = [*_DEFAULT_CLASSES, *continued(anchored(settings), allow)]
+def with_config(config: PathLike | None, overrides: Sequence[Setting]) -> list[Setting]:
+    if config is None and name_to_continue(overrides):
+        return list(overrides)
+    return [*read_settings("sample" if config is None else config), *overrides]
+
+
+def resolve_config(
+    settings: Sequence[Setting],
+    allow: Collection[str] = (),
+    resumed: Run | None = None,
+    format_1: bool = False,
+) -> Config:
+    """`format_1` gives the defaults under which runs of that format were started."""
+    check_run_configs(settings, allow)
+    settings = anchored(settings)
+    if source := model_to_continue(settings, resumed):
+        model_only = format_1 or any(map(is_of_a_preset, settings))
+        settings = continued(settings, source, allow, model_only)
+    settings = [*_DEFAULT_CLASSES, *settings]
     try:
         values = _parse(settings)
     except ArgumentError as error:
         raise _explain(settings, error) from None
-    return _completed(Config.from_dict(values))
+    config = completed(Config.from_dict(values), source.config.data if source else None)
+    return with_format_1_defaults(config) if format_1 else config
 
 
 def make_parser() -> ArgumentParser:
@@ -65,7 +90,7 @@ def make_parser() -> ArgumentParser:
     for name in agents.__all__:  # an imported class can go by its short name
         getattr(agents, name)
     parser = ArgumentParser(prog="clustercoref train", exit_on_error=False, allow_abbrev=False)
-    parser.add_argument("--policy", type=agents.Policy, help="The policy's class.")
+    parser.add_argument("--policy", type=agents.BatchPolicy, help="The policy's class.")
     parser.add_argument("--learner", type=agents.Learner, help="The class that trains it.")
     detectors: Any = agents.MentionDetector | None
     parser.add_argument("--detector", type=detectors, help="What finds the mentions; null is gold.")
@@ -153,7 +178,13 @@ def _neighbours(key: str, known: Iterable[str]) -> list[str]:
 
 def _built_in_like(class_path: str) -> list[str]:
     """The public classes that can take this one's place."""
-    kinds = (agents.Policy, agents.Learner, agents.Pooling, agents.Encoder, agents.MentionDetector)
+    kinds = (
+        agents.BatchPolicy,
+        agents.Learner,
+        agents.Pooling,
+        agents.Encoder,
+        agents.MentionDetector,
+    )
     own = tuple(kind for kind in kinds if issubclass(import_class(class_path), kind))
     classes = {name: getattr(agents, name) for name in agents.__all__}
     return [n for n, c in classes.items() if isclass(c) and issubclass(c, own) and c not in kinds]
@@ -164,20 +195,3 @@ def _cause(error: ArgumentError) -> str:
     lines = [line.strip(" -") for line in str(error).splitlines()]
     causes = [line for line in lines if line and not re.search(r":$|NoneType|^Given |^Subt", line)]
     return causes[-1].partition(" Got value")[0] if causes else str(error)
-
-
-def _completed(config: Config) -> Config:
-    """Settle what depends on the corpus or on the current folder."""
-    data = replace(config.data, **{s: absolute(getattr(config.data, s)) for s in SPLITS})
-    named = [source for source in data.corpora if source in CORPORA]
-    if data.train and data.fold and not any(CORPORA[name].folds > 1 for name in named):
-        raise InputError("data.fold is for a corpus with folds, and has no use with data.train")
-    if data.format and not data.paths():
-        raise InputError("data.format is for your own files, and has no use with a named corpus")
-    name = next(iter(named), None) if data.train else data.name
-    usual: Any = CORPORA[name].singletons if name in CORPORA else "keep"
-    languages = {CORPORA[s].language if s in CORPORA else None for s in data.corpora or [name]}
-    language = data.language or (languages.pop() if len(languages) == 1 else None)
-    data = replace(data, name=name, singletons=data.singletons or usual, language=language)
-    source = config.start_from if config.start_from in BUNDLED else absolute(config.start_from)
-    return replace(config, data=data, init=absolute(config.init), start_from=source)

@@ -6,17 +6,28 @@ from typing import Any
 
 from clustercoref.corpora import CORPORA
 from clustercoref.errors import InputError, warn
+from clustercoref.experiments.config.schema import TO_BE_GIVEN
 from clustercoref.experiments.config.settings import PATH_KEYS, Setting
+from clustercoref.experiments.migrations import RETIRED_MODELS
 from clustercoref.experiments.runs.names import BUNDLED
 
+_MODEL_NAMES = (*BUNDLED, *RETIRED_MODELS, TO_BE_GIVEN)
 
-def absolute(path: str | Sequence[str] | None) -> Any:
+
+def absolute(key: str, value: str | Sequence[str] | None) -> Any:
     """Of one path or of a list, in which the name of a corpus is no path."""
-    if not path:
+    if not value:
         return None
-    if isinstance(path, str):
-        return str(Path(path).expanduser().resolve())
-    return tuple(item if item in CORPORA else absolute(item) for item in path)
+    if not isinstance(value, str):
+        return tuple(item if item in CORPORA else absolute(key, item) for item in value)
+    return value if _is_a_name(key, value, Path()) else str(Path(value).expanduser().resolve())
+
+
+def _is_a_name(key: str, value: object, folder: Path) -> bool:
+    """Standing alone, a corpus's name gives way to a file or a folder that has it."""
+    if key.startswith("data.") and isinstance(value, str) and value in CORPORA:
+        return not (folder / value).exists()
+    return key == "start_from" and value in _MODEL_NAMES
 
 
 def anchored(settings: Sequence[Setting]) -> list[Setting]:
@@ -42,7 +53,7 @@ def _check_form(setting: Setting) -> None:
 
 def _anchored(setting: Setting) -> Setting:
     value, file = setting.value, setting.file
-    if not file or value in (None, "null", "", *(BUNDLED if setting.key == "start_from" else ())):
+    if not file or value in (None, "null", "") or _is_a_name(setting.key, value, file.parent):
         return setting
     if isinstance(value, list):
         value = [name if name in CORPORA else _find(name, file.parent, setting) for name in value]
@@ -51,7 +62,7 @@ def _anchored(setting: Setting) -> Setting:
 
 
 def _find(name: str, folder: Path, setting: Setting) -> str:
-    """The current folder is tried too, because older configs count on it."""
+    """The current folder is tried too, as a path in a flag would be."""
     path = Path(name).expanduser()
     beside, here = (folder / path).resolve(), path.resolve()
     if beside == here or not here.exists():

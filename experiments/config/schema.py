@@ -13,7 +13,12 @@ from clustercoref.document import Document, check_language
 from clustercoref.errors import InputError, check_range, unknown
 
 IN_MEMORY = "documents given in Python"  # stands for a split that `train` got as `data`
+TO_BE_GIVEN = "???"  # as `start_from`, in a config that is of no use without one
 Spec = dict[str, Any]  # {"class_path": ..., "init_args": {...}}
+
+
+class Inferred(str):
+    """A value that the user did not give. It may give way where one that they gave may not."""
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,14 @@ class DataConfig:
         fold: The named corpus's fold.
         train: A file or folder of your own to train on, or a list of files, folders and named
             corpora. The first named corpus in it gives the dev and test splits by default.
-        dev: Your file or folder on which the best epoch is chosen.
-        test: Your test file or folder. Training never reads it.
-        singletons: Whether scores keep or drop singletons. By default, as the corpus does.
+        dev: The file, folder or named corpus on which the best weights are chosen.
+        test: The file, folder or named corpus to test on. Training never reads it.
+        singletons: Whether scores keep or drop singletons. By default, as a named corpus does.
+            Your own files drop them if the model to continue, the corpus or their labels do.
         weights: For each corpus in `train`, how often its documents are drawn in an epoch.
         format: The format of your own files, where their extensions do not say it.
-        language: The code of your own files' language, such as fr. By default, the corpus's.
+        language: The code of your own files' language, such as fr. By default, the corpus's
+            or that of the model to continue.
     """
 
     name: str | None = "sample"
@@ -119,13 +126,15 @@ class Config:
         label: What `compare` calls this system.
         seed: Fixes the first weights, dropout, the order of documents and sampled actions.
         init: A run folder whose pair network this run starts from.
-        start_from: A run folder or a bundled model, which this run continues as a whole.
+        start_from: A run folder or a bundled model, which this run continues as a whole. Without
+            a preset, it also gives the settings that you do not.
         pretrain_epochs: Epochs of the Supervised learner, before `learner` starts.
         pretrain_learning_rate: The learning rate in those epochs.
         epochs: Epochs of the learner.
         learning_rate: The learning rate in those epochs.
         best_among: The best weights are those with the highest dev score: of all that were scored,
             the starting model and pretraining included, or of the learner's alone.
+        allow_seen: Lets documents that the model trains on be among the dev documents.
         frozen_epochs: A TunedEncoder stays frozen, and so is cheap, in so many first epochs.
         documents_per_update: How many documents `learner` takes at once. By default, its choice.
         piece_size: A document with more mentions is learned from in pieces of this many. By
@@ -179,6 +188,7 @@ class Config:
     gather_below: int = 0
     frozen_epochs: int = 0
     best_among: Literal["all", "learner"] = "all"
+    allow_seen: bool = False
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
@@ -195,8 +205,14 @@ class Config:
     def mentions(self) -> str:
         return "predicted" if self.detector else "gold"
 
+    @property
+    def source(self) -> str | None:
+        """The model that gives the first weights."""
+        return self.start_from or self.init
+
     def as_yaml(self) -> str:
         values = asdict(self)
+        values["data"] |= {k: str(v) for k, v in values["data"].items() if isinstance(v, Inferred)}
         values["threads"] = values.pop("threads")  # always last, so that a cut file lacks it
         return yaml.safe_dump(values, sort_keys=False)
 

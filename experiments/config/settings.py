@@ -1,22 +1,23 @@
 """Presets, YAML files and flags as one list of keys and values, each with its place."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
-from clustercoref.errors import InputError, located, unknown, warn
+from clustercoref.errors import InputError, located, unknown
 from clustercoref.experiments.migrations import FORMAT_1_SETTINGS
 from clustercoref.files import PathLike, read_text
 
 _PRESETS = Path(__file__).parent / "presets"
 _DEEPEST, _MOST_VALUES = 32, 10_000
 PATH_KEYS = ("data.train", "data.dev", "data.test", "init", "start_from")
-_TEXT_KEYS = ("label", *PATH_KEYS)
+_TEXT_KEYS = ("label", "data.language", *PATH_KEYS)
 _FLAG_ALIASES = {"format": "data.format"}  # as the other commands spell it
+_SWITCHES = ("allow_seen",)  # which need no value, as in the other commands
 _NOT_DECIMAL = re.compile(r"[-+]?(0+[1-7][0-7]+|\d+(:\d+)+(\.\d*)?)")  # base 8, or base 60
 
 
@@ -45,13 +46,21 @@ def read_settings(config: PathLike, within: tuple[Path, ...] = ()) -> list[Setti
         raise unknown("preset", config, presets())
     if path.resolve() in within:
         raise InputError(f"{path} is its own base")
-    settings = list(node_settings(read_yaml(path), path))
-    for key, times in Counter(setting.key for setting in settings).items():
-        if times > 1:  # once with dots and once nested
-            warn(f"{path}: the key {key!r} is given twice, and the later value is used")
+    settings = each_once(node_settings(read_yaml(path), path))
     if is_of_a_run(path):  # it stands alone: a base would bring in classes that no one has checked
         return [*mapping_settings(FORMAT_1_SETTINGS), *settings]
     return with_base(settings, path, within)
+
+
+def each_once(settings: Iterable[Setting]) -> list[Setting]:
+    """YAML's own keys can differ, as `data.fold` does from `fold` under `data`."""
+    found: dict[str, Setting] = {}
+    for setting in settings:
+        if setting.key in found:
+            place = setting.place or "overrides"
+            raise InputError(f"{place}: the key {setting.key!r} is given twice")
+        found[setting.key] = setting
+    return list(found.values())
 
 
 def is_of_a_run(config: Path) -> bool:
@@ -157,8 +166,10 @@ def _value(node: yaml.Node, path: Path, key: str) -> Any:
     """YAML alone would read the label `no` as false, the folder 1.10 as 1.1, and 010 as 8."""
     if isinstance(node, yaml.SequenceNode):
         return [_value(item, path, key) for item in node.value]
+    if isinstance(node, yaml.MappingNode):  # in a list
+        return {name: _value(item, path, name) for name, item in entries(node, path).items()}
     value = plain_value(node)
-    if not isinstance(node, yaml.ScalarNode) or value is None:
+    if value is None:
         return value
     if key in _TEXT_KEYS:
         return node.value
@@ -172,30 +183,39 @@ def _value(node: yaml.Node, path: Path, key: str) -> Any:
 
 def flag_settings(arguments: Sequence[str]) -> list[Setting]:
     """From `--key value` and `--key=value`."""
-    settings, rest = [], iter(arguments)
-    for argument in rest:
-        if not argument.startswith("--"):
+    settings, rest = [], deque(arguments)
+    while rest:
+        if not (argument := rest.popleft()).startswith("--"):
             raise InputError(f"expected a flag such as --seed, not {argument!r}")
-        key, equals, given = argument[2:].partition("=")
-        value = given if equals else next(rest, "--")
-        if not equals and value.startswith("--"):
-            raise InputError(f"--{key} needs a value")
-        key = _short(key).replace("-", "_")
+        typed, equals, value = argument[2:].partition("=")
+        key = _short(typed).replace("-", "_")
+        if not equals:
+            if rest and not rest[0].startswith("--"):
+                value = rest.popleft()
+            elif key in _SWITCHES:
+                value = "true"
+            else:
+                raise InputError(f"--{typed} needs a value")
         settings.append(Setting(_FLAG_ALIASES.get(key, key), value))
     return settings
 
 
 def mapping_settings(values: Mapping[str, Any]) -> list[Setting]:
-    return [Setting(key, value) for key, value in flatten(values).items()]
+    return each_once(_dotted(values))
 
 
-def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     """Nested values under the dotted keys that flags use."""
-    flat: dict[str, Any] = {}
+    return {key: value for key, value, _ in _dotted(values)}
+
+
+def _dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[Setting]:
     for name, value in sorted(values.items(), key=lambda item: item[0] != "class_path"):
         key = f"{prefix}.{name}" if prefix else name
-        flat |= flatten(value, key) if isinstance(value, Mapping) else {_short(key): value}
-    return flat
+        if isinstance(value, Mapping):
+            yield from _dotted(value, key)
+        else:
+            yield Setting(_short(key), value)
 
 
 def _short(key: str) -> str:

@@ -106,7 +106,7 @@ class _Training:
             if done + 1 == self.config.pretrain_epochs:
                 save_tensors(self.weights.state_dict(), self.run.weights("pretrained"))
             if (len(self.stages) - len(self.history)) % _PICTURE_EVERY == 0:
-                report.picture(self.parts.policy, self.parts.splits["dev"][0], self.trainer.steps)
+                report.picture(self.parts.policy, self.parts.splits.dev[0], self.trainer.steps)
         if self._out_of_patience():
             epoch["stopped"] = "patience"
         epoch |= {"updates": self.trainer.steps, "steps": self.trainer.steps_played - played}
@@ -146,7 +146,7 @@ class _Training:
         random = np.random.default_rng([config.seed, done])
         seed_everything(int(random.integers(2**32)))
         number = self.stages[:done].count(self.stages[done])
-        documents = draw_epoch(self.parts.corpora, config.data.weights, random)
+        documents = draw_epoch(self.parts.splits.corpora, config.data.weights, random)
         scoring = self.parts.reward, config.reward_singletons
         return documents, lambda document: Lesson(document, number, random, *scoring)
 
@@ -163,7 +163,7 @@ class _Training:
 
 
 def _precompute(parts: Parts) -> None:
-    documents = [document for split in parts.splits.values() for document in split]
+    documents = [*parts.splits.train, *parts.splits.dev]
     SystemRandom().shuffle(documents)  # so that parallel runs share the work
     for module in cast(nn.Module, parts.policy).modules():
         if isinstance(module, Encoder):

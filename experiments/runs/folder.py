@@ -35,6 +35,10 @@ class Run:
     def exists(self) -> bool:
         return self._record_file.exists()
 
+    def was_claimed(self) -> bool:
+        """Also by a process that was killed before it wrote anything."""
+        return self._lock_file.exists()
+
     def finished(self) -> bool:
         if not (self.exists() and self.history):
             return False
@@ -55,7 +59,7 @@ class Run:
             raise InputError(f"{self.folder} holds a run; add --resume, or choose another --out")
         if self.folder.exists() and not self.exists():
             names = {path.name for path in self.folder.iterdir() if not path.name.startswith(".")}
-            if self._lock_file.exists():  # a run that was killed as it began may have left this
+            if self.was_claimed():  # a run that was killed as it began may have left this
                 names.discard(self.config_file.name)
             if names:
                 raise InputError(f"{self.folder} is not empty; choose another --out")

@@ -11,7 +11,7 @@ BUILT_IN = {
     "oracle": "Oracle",
     "hobbs": "Hobbs",
 }
-BUNDLED = ("general", "literary", "general-v1", "literary-v1")
+BUNDLED = ("general", "literary")
 
 
 def run_of(model: PathLike) -> Run | None:

@@ -5,22 +5,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from inspect import isfunction
 
-from clustercoref.agents import Learner, Policy
+from clustercoref.agents import BatchPolicy, Learner
 from clustercoref.agents.core.model import detector_of, is_module
 from clustercoref.corpora import SPLITS
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown
 from clustercoref.experiments.config.classes import FROM_PYTHON, with_public_paths
-from clustercoref.experiments.config.schema import IN_MEMORY, Config, DataConfig, Spec
+from clustercoref.experiments.config.schema import IN_MEMORY, Config, DataConfig, Inferred, Spec
 
 
 def described(
     config: Config,
-    policy: Policy | None,
+    policy: BatchPolicy | None,
     learner: Learner | None,
     data: Mapping[str, Sequence[Document]] | None,
 ) -> Config:
-    for given, kind in ((policy, Policy), (learner, Learner)):
+    for given, kind in ((policy, BatchPolicy), (learner, Learner)):
         if given is not None and not isinstance(given, kind):
             raise InputError(
                 f"expected an instance of a subclass of {kind.__name__}, not {given!r}"
@@ -69,4 +69,6 @@ def _in_memory(data: Mapping[str, Sequence[Document]], own: DataConfig) -> DataC
     if not {"train", "dev"} <= data.keys():
         raise InputError('data needs documents under both "train" and "dev"')
     test = IN_MEMORY if "test" in data else None
-    return DataConfig(None, 0, IN_MEMORY, IN_MEMORY, test, own.singletons, language=own.language)
+    of_the_corpus = isinstance(own.singletons, Inferred) and own.singletons == "keep"
+    singletons = None if of_the_corpus else own.singletons  # None leaves it to the gold
+    return DataConfig(None, 0, IN_MEMORY, IN_MEMORY, test, singletons, language=own.language)

@@ -1,79 +1,58 @@
 """Making and checking all that a run needs."""
 
-from collections.abc import Mapping
-from itertools import chain
 from typing import NamedTuple
 
 import torch
 
-from clustercoref.agents import Learner, Policy, check_policy
+from clustercoref.agents import BatchPolicy, Learner, check_policy
 from clustercoref.agents.core.model import has_weights
 from clustercoref.agents.core.pieces import pieces_of
 from clustercoref.agents.learners.optimising import Optimising
-from clustercoref.document import Document
-from clustercoref.errors import InputError, warn
+from clustercoref.errors import InputError
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.batches import cuts_for
 from clustercoref.experiments.runs.devices import seed_everything, use_device
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.models import policy_of
+from clustercoref.experiments.runs.splits import Splits
 from clustercoref.experiments.runs.starting import warm_start
-from clustercoref.formats.text import check_lengths
+from clustercoref.experiments.runs.tensors import check_storable
 from clustercoref.metrics import Metric
 
 
 class Parts(NamedTuple):
-    policy: Policy
+    policy: BatchPolicy
     learner: Learner
     reward: str | Metric
     optimising: Optimising
-    corpora: list[list[Document]]  # of the train split
-    splits: dict[str, list[Document]]
+    splits: Splits
 
 
 def assemble(
     config: Config,
-    policy: Policy | None,
+    policy: BatchPolicy | None,
     learner: Learner | None,
-    data: Mapping[str, list[Document]],
+    splits: Splits,
     source: Run | None,
 ) -> Parts:
-    corpora = [data["train"]] if data else config.data.load_each("train")
-    dev = data["dev"] if data else config.data.load("dev")
-    splits = {"train": list(chain(*corpora)), "dev": dev}
-    _check_data(config, corpora, splits)
     device = use_device(config.device)
     seed_everything(config.seed)
     policy = policy_of(config, policy, build)
     learner = build(config.learner) if learner is None else learner
-    parts = Parts(policy, learner, build(config.reward), _optimising(config), corpora, splits)
+    parts = Parts(policy, learner, build(config.reward), _optimising(config), splits)
     if has_weights(policy):
+        check_storable(policy)
         if source:
             warm_start(source, policy, whole=bool(config.start_from))
         trained = torch.nn.ModuleDict({"policy": policy, "learner": learner}).to(device)
         parts.optimising.check(trained)
-    playable = (document for document in splits["train"] if len(document.mentions) > 2)
+    playable = (document for document in splits.train if len(document.mentions) > 2)
     for shortest in sorted(playable, key=lambda document: len(document.tokens))[:1]:
         cuts = cuts_for(parts.policy, shortest, config.piece_size)
         first = next(pieces_of(shortest, shortest.mentions, cuts)) if len(cuts) > 2 else shortest
         check_policy(parts.policy, [first])
     return parts
-
-
-def _check_data(
-    config: Config, corpora: list[list[Document]], splits: dict[str, list[Document]]
-) -> None:
-    for split, documents in splits.items():
-        check_lengths(documents)
-        if not any(len(document.mentions) > 1 for document in documents):
-            raise InputError(f"no document of the {split} split has two gold mentions")
-        if bare := sum(not document.clusters for document in documents):
-            fate = "are left out" if split == "train" else "count as having no mention"
-            warn(f"{bare} document(s) of the {split} split have no gold clusters, and {fate}")
-    for source, documents in zip(config.data.sources("train"), corpora, strict=True):
-        if not any(len(document.mentions) > 1 for document in documents):
-            raise InputError(f"no document of {source} has two gold mentions")
 
 
 def _optimising(config: Config) -> Optimising:

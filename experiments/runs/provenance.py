@@ -1,4 +1,4 @@
-"""What a run records of its origins, so that a later score can warn of seen documents."""
+"""What a run records of its origins, so that changed data and seen documents are noticed."""
 
 import hashlib
 import platform
@@ -10,6 +10,7 @@ from clustercoref.document import Document
 from clustercoref.errors import warn
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.splits import Splits
 
 _LIBRARIES = ("clustercoref", "gymnasium", "numpy", "scipy", "torch", "transformers")
 
@@ -33,23 +34,16 @@ def weights_checksum(run: Run) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def make_record(
-    config: Config,
-    splits: Mapping[str, Sequence[Document]],
-    inherited: Sequence[str],
-    corpora: Sequence[Sequence[Document]] = (),
-) -> dict[str, Any]:
-    """`inherited` has the fingerprints of what the first weights were trained on.
-
-    `corpora` are the parts of the train split, which are recorded if there are several.
-    """
-    parts = {"corpora": list(map(_summary, corpora))} if len(corpora) > 1 else {}
+def make_record(config: Config, splits: Splits, source: Run | None) -> dict[str, Any]:
+    """`source` gave the first weights, so what it trained on counts as this run's too."""
+    inherited = source.record["trained_on"] if source else []
     return {
         "seed": config.seed,
         "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
-        "data": {split: _summary(documents) for split, documents in splits.items()},
-        **parts,
-        "trained_on": sorted({*inherited, *(d.fingerprint for d in splits["train"])}),
+        "data": {"train": _summary(splits.train), "dev": _summary(splits.dev)},
+        **({"corpora": list(map(_summary, splits.corpora))} if len(splits.corpora) > 1 else {}),
+        **({"source_sha256": weights_checksum(source)} if source else {}),
+        "trained_on": sorted({*inherited, *(d.fingerprint for d in splits.train)}),
     }
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from torch.utils.tensorboard import SummaryWriter
 
-from clustercoref.agents import Policy, record
+from clustercoref.agents import BatchPolicy, record
 from clustercoref.agents.core.model import detector_of
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import find_mentions
@@ -45,7 +45,7 @@ class Report:
         for name, value in dev.get("detector", {}).items():
             self._log.add_scalar(f"dev/detector_{name}", value, updates)
 
-    def picture(self, policy: Policy, document: Document, updates: int) -> None:
+    def picture(self, policy: BatchPolicy, document: Document, updates: int) -> None:
         try:
             from clustercoref.experiments.inspection.picture import forest_picture
         except MissingExtra as error:  # said where the picture would be

@@ -1,21 +1,15 @@
 """Whether a config may go on in a run folder that exists."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.config.settings import flatten
-from clustercoref.experiments.migrations import FORMAT_1_SETTINGS
 from clustercoref.experiments.runs.folder import Run
 
-MAY_CHANGE = {"epochs", "device", "label"}
-
-
-def as_started(run: Run, config: Config) -> Config:
-    """A run under way keeps the rules of its format."""
-    return replace(config, **FORMAT_1_SETTINGS) if run.in_format_1 else config
+MAY_CHANGE = {"epochs", "device", "label", "allow_seen"}
 
 
 def changed_settings(stored: Config, config: Config) -> dict[str, tuple[Any, Any]]:

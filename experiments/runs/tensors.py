@@ -13,6 +13,15 @@ from clustercoref.experiments.migrations import migrate_weights
 from clustercoref.files import replacing
 
 
+def check_storable(policy: nn.Module) -> None:
+    for name, value in policy.state_dict().items():
+        if not isinstance(value, Tensor) or value.layout != torch.strided:
+            raise InputError(
+                f"{type(policy).__name__}.{name} cannot be saved, since a run stores only dense "
+                "tensors. Keep it in a buffer, or have get_extra_state return one tensor"
+            )
+
+
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
     # Copies, because safetensors refuses tensors that share memory, as tied weights do.
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
@@ -21,7 +30,7 @@ def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
 
 
 def load_tensors(path: Path) -> dict[str, Tensor]:
-    """A file with no checksum, as the first release wrote them, is taken on trust."""
+    """The checksum is verified where the file has one."""
     try:
         with safe_open(path, framework="pt") as file:
             stored = (file.metadata() or {}).get("sha256")

@@ -8,16 +8,23 @@ from typing import Any
 
 import torch
 
-from clustercoref.agents import Learner, Policy
+from clustercoref.agents import BatchPolicy, Learner
 from clustercoref.document import Document
 from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.migrations import with_format_1_defaults, with_stored_objects
 from clustercoref.experiments.runs.checkpoints import check_checkpoint
 from clustercoref.experiments.runs.epochs import train_epochs
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.objects import described
 from clustercoref.experiments.runs.parts import assemble
-from clustercoref.experiments.runs.provenance import make_record, warn_of_seen, weights_checksum
-from clustercoref.experiments.runs.resuming import as_started, check_resumable
+from clustercoref.experiments.runs.provenance import make_record
+from clustercoref.experiments.runs.resuming import check_resumable
+from clustercoref.experiments.runs.splits import (
+    labelled,
+    load_splits,
+    seen_in_dev,
+    with_singleton_setting,
+)
 from clustercoref.experiments.runs.starting import pair_network_of, source_of
 from clustercoref.experiments.runs.trust import trust
 from clustercoref.files import PathLike
@@ -28,7 +35,7 @@ class TrainedRun:
     """What `train` returns: the folder, the policy with its best weights, each epoch's figures."""
 
     folder: Path
-    policy: Policy = field(repr=False)  # with the best weights, and dropout off
+    policy: BatchPolicy = field(repr=False)  # with the best weights, and dropout off
     history: list[dict[str, Any]] = field(repr=False)  # as in history.json
     _data: Mapping[str, Sequence[Document]] = field(repr=False)  # what was given in memory
 
@@ -37,7 +44,7 @@ def train(
     config: Config,
     out: PathLike,
     resume: bool = False,
-    policy: Policy | None = None,
+    policy: BatchPolicy | None = None,
     learner: Learner | None = None,
     data: Mapping[str, Iterable[Document]] | None = None,
     callbacks: Iterable[Callable[[dict[str, Any]], object]] = (),
@@ -51,23 +58,29 @@ def train(
     run.check_free(resume)
     threads = config.threads or (run.config.threads if run.exists() else torch.get_num_threads())
     config = replace(deepcopy(config), threads=threads)  # building it pins its arguments
+    config = with_format_1_defaults(config) if run.in_format_1 else config
     config = described(config, policy, learner, None if data is None else documents)
-    config = as_started(run, config)
-    # A run under way no longer needs the one that it started from.
-    source = run if run.checkpoint.exists() else source_of(config)
-    start = {"source_sha256": weights_checksum(source)} if source and source is not run else {}
+    config = with_stored_objects(config, run.config) if run.in_format_1 else config
+
     # Whatever can be refused is, before the folder is made.
-    parts = assemble(config, policy, learner, documents, None if source is run else source)
-    inherited = source.record["trained_on"] if source else []
-    origins = make_record(config, parts.splits, inherited, parts.corpora)
+    under_way = run.checkpoint.exists()  # it then no longer needs the run that it started from
+    source = None if under_way else source_of(config)
+    splits = load_splits(config, documents)
+    config = with_singleton_setting(config, splits)
+    origins = make_record(config, splits, source)
+    allowed = config.allow_seen or under_way
+    origins["seen_in_dev"] = seen_in_dev(splits.dev, set(origins["trained_on"]), allowed)
+    # A run's dev scores must all be of the same documents, and format 1 left none out.
+    splits = splits if run.in_format_1 else labelled(splits)
+    parts = assemble(config, policy, learner, splits, source)
     origins["pair_network"] = pair_network_of(parts.policy)
-    warn_of_seen(origins, parts.splits["dev"], "the dev split")
+
     with run.claimed(resume):
         check_checkpoint(run)
         if run.exists() and run.history:  # before its first epoch, a run has nothing to lose
             check_resumable(run, config, origins)
-            origins = run.record
-        run.begin(config, origins | start)
+            origins = run.record if under_way else run.record | origins
+        run.begin(config, origins)
         trust(run)
         train_epochs(config, parts, run, list(callbacks))
     return TrainedRun(run.folder, parts.policy, run.history, documents)

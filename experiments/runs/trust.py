@@ -24,18 +24,18 @@ def check_classes(run: Run, spec: Any, allow: Collection[str]) -> None:
     _check_allowed(run, outside_classes(spec), allow)
 
 
-def check_as_config(run: Run, allow: Collection[str]) -> None:
-    """The same for `config.yaml` as a file to parse, which imports more than building does."""
-    config = run.config
-    specs = [config.policy, config.learner, config.detector, config.reward]
-    _check_allowed(run, [*outside_classes(asdict(config)), *parsed_imports(specs)], allow)
+def check_parsed(run: Run, values: dict[str, Any], allow: Collection[str]) -> None:
+    """The same for values of its config that will be parsed, which imports more than building."""
+    specs = [values.get(key) for key in ("policy", "learner", "detector", "reward")]
+    _check_allowed(run, [*outside_classes(values), *parsed_imports(specs)], allow)
 
 
 def check_run_configs(settings: Iterable[Setting], allow: Collection[str]) -> None:
     """Where settings come from a run's config, it may import only what is allowed."""
     for file in {setting.file for setting in settings}:
         if file and is_of_a_run(file):
-            check_as_config(Run(file.parent), allow)
+            run = Run(file.parent)
+            check_parsed(run, asdict(run.config), allow)
 
 
 def _check_allowed(run: Run, paths: Iterable[str], allow: Collection[str]) -> None:
@@ -44,6 +44,7 @@ def _check_allowed(run: Run, paths: Iterable[str], allow: Collection[str]) -> No
         flags = " ".join(f"--allow {path}" for path in unnamed)
         raise InputError(
             f"{run.folder} would run code from outside clustercoref. If you trust it, add {flags}"
+            " (in Python, list the names in `allow`)"
         )
 
 

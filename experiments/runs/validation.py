@@ -17,7 +17,7 @@ _COLLAPSED, _FEWEST_STEPS = 0.99, 20
 
 def validate(config: Config, parts: Parts, choose_thresholds: bool = True) -> dict[str, Any]:
     """The entries that a scoring adds to the history."""
-    policy, dev, singletons = parts.policy, parts.splits["dev"], config.data.singletons or "keep"
+    policy, dev, singletons = parts.policy, parts.splits.dev, config.data.singletons or "keep"
     if choose_thresholds and isinstance(policy, Tunable):
         with evaluating(policy):
             policy.tune(dev, singletons)

@@ -46,15 +46,19 @@ class Job(NamedTuple):
             return False
 
     def changes(self) -> dict[str, tuple[object, object]]:
-        """A run stores the commit that a branch's name stood for, which is no change."""
+        """It is no change that a run has stored a branch's commit, or the gold's singletons."""
         return {
             key: (stored, planned)
             for key, (stored, planned) in changed_settings(self.run.config, self.config).items()
-            if not key.endswith(".revision") or _COMMIT.fullmatch(str(planned))
+            if (not key.endswith(".revision") or _COMMIT.fullmatch(str(planned)))
+            and (key, planned) != ("data.singletons", None)
         }
 
+    def file(self, kind: str) -> Path:
+        return self.sweep / "jobs" / f"{self.name}.{kind}"
+
     def prepare(self) -> Process:
-        config, log = (self.sweep / "jobs" / f"{self.name}.{kind}" for kind in ("yaml", "log"))
+        config, log = self.file("yaml"), self.file("log")
         write_text(config, self.config.as_yaml())
         log.touch()
         command = [sys.executable, "-P", "-m", "clustercoref.experiments", "train", "--resume"]
@@ -108,7 +112,7 @@ def check_unchanged(jobs: Iterable[Job]) -> None:
 def _check_source(job: Job, checksums: dict[Path, str | None]) -> None:
     """A run that recorded no checksum passes, and so does one whose source has been deleted."""
     run, config = job.run, job.config
-    key, name = ("start_from", config.start_from) if config.start_from else ("init", config.init)
+    key, name = "start_from" if config.start_from else "init", config.source
     if not (name and (source := run_of(name)) and (stored := run.record.get("source_sha256"))):
         return
     if source.folder not in checksums:

@@ -14,6 +14,7 @@ import yaml
 from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.experiments.config.settings import (
     Setting,
+    each_once,
     entries,
     flatten,
     node_settings,
@@ -57,12 +58,14 @@ class Plan(NamedTuple):
     searches: list[Search]
 
 
-def plan(path: Path, flags: Sequence[Setting] = (), allow: Collection[str] = ()) -> Plan:
+def plan(
+    path: Path, flags: Sequence[Setting] = (), allow: Collection[str] = (), format_1: bool = False
+) -> Plan:
     """Every variant at every point of the grid."""
     top = entries(read_yaml(path), path)
     variants = entries(top.pop("variants", _NOTHING), path) or {"": _NOTHING}
     axes = _axes(top.pop("grid", _NOTHING), path, ())
-    shared_space = list(read_space(top.pop("search", _NOTHING), path))
+    shared_space = _space(top.pop("search", _NOTHING), path)
     options = {key: top.pop(key) for key in _SEARCH_OPTIONS if key in top}
     trials, prune_after = (_count(key, options.get(key), path) for key in _SEARCH_OPTIONS)
     for key, node in top.items():
@@ -75,10 +78,12 @@ def plan(path: Path, flags: Sequence[Setting] = (), allow: Collection[str] = ())
     own, spaces = {}, {}
     for variant, node in variants.items():
         keys = entries(node, path)
-        own_space = list(read_space(keys.pop("search", _NOTHING), path))
+        own_space = _space(keys.pop("search", _NOTHING), path)
         own[variant], spaces[variant] = _settings(keys, path), _merged(shared_space, own_space)
     recipes = [
-        Recipe(path, shared, variant, own[variant], list(chain(*point)), flags, allow)
+        Recipe(
+            path, shared, variant, own[variant], each_once(chain(*point)), flags, allow, format_1
+        )
         for point, variant in product(product(*axes), variants)
     ]
     _check_names(recipes, path)
@@ -108,7 +113,13 @@ def plan(path: Path, flags: Sequence[Setting] = (), allow: Collection[str] = ())
 
 
 def _settings(keys: Mapping[str, yaml.Node], path: Path) -> list[Setting]:
-    return [setting for key, node in keys.items() for setting in node_settings(node, path, (key,))]
+    return each_once(chain(*(node_settings(node, path, (key,)) for key, node in keys.items())))
+
+
+def _space(node: yaml.Node, path: Path) -> list[Dimension]:
+    space = list(read_space(node, path))
+    each_once(Setting(dimension.key, None, dimension.place) for dimension in space)
+    return space
 
 
 def _axes(node: yaml.Node, path: Path, parents: tuple[str, ...]) -> list[list[list[Setting]]]:
@@ -118,7 +129,7 @@ def _axes(node: yaml.Node, path: Path, parents: tuple[str, ...]) -> list[list[li
         return [axis for key, value in inner for axis in _axes(value, path, (*parents, key))]
     if not isinstance(node, yaml.SequenceNode) or not node.value:
         raise InputError(f"{place_of(node, path)}: a key of the grid needs a list, as in [0, 1, 2]")
-    return [[list(node_settings(value, path, parents)) for value in node.value]]
+    return [[each_once(node_settings(value, path, parents)) for value in node.value]]
 
 
 def _count(key: str, node: yaml.Node | None, path: Path) -> int | None:

@@ -11,7 +11,9 @@ from clustercoref.errors import InputError
 from clustercoref.experiments.config.parsing import resolve_config
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.config.settings import Setting, flatten, with_base
-from clustercoref.experiments.runs.trust import check_run_configs
+from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.names import run_of
+from clustercoref.experiments.sweeps.jobs import Job
 
 REPEATS = ("seed", "data.fold")  # the keys that give more runs of the same system
 _NULLS = ("none", "null", "~", "")
@@ -28,7 +30,9 @@ class Recipe:
     point: Sequence[Setting]  # of the grid
     flags: Sequence[Setting]
     allow: Collection[str]  # the classes that a stranger's run may name, as a base
+    format_1: bool = False  # whether the sweep was started in that format
     searched: Sequence[Setting] = ()
+    resumed: Run | None = None
 
     def name(self, *middle: str) -> str:
         """Of its folder."""
@@ -46,6 +50,12 @@ class Recipe:
             raise InputError(f"{_described(setting)} {why} in the run {self.name()}")
         return replace(self._resolved, threads=self._resolved.threads or 1)
 
+    def job(self, name: str, sweep: Path) -> Job:
+        """A run that continues a model may outlive it, and then has what it inherited itself."""
+        if self.config.start_from and not run_of(self.config.start_from):
+            return Job(name, replace(self, resumed=Run(sweep / name)).config, sweep)
+        return Job(name, self.config, sweep)
+
     def uses_shared(self, index: int) -> bool:
         return not any(self._lost(index, index + 1))
 
@@ -60,13 +70,14 @@ class Recipe:
     @cached_property
     def _settings(self) -> list[Setting]:
         in_file = self._layers[: len(self._layers) - len(self.flags)]
-        settings = with_base(in_file, self.path)
-        check_run_configs(settings, self.allow)
-        return [*settings, *self.flags]
+        return [*with_base(in_file, self.path), *self.flags]
 
     @cached_property
     def _resolved(self) -> Config:
-        return resolve_config(self._settings, self.allow)
+        return self._resolve(self._settings)
+
+    def _resolve(self, settings: Sequence[Setting]) -> Config:
+        return resolve_config(settings, self.allow, self.resumed, self.format_1)
 
     def _lost(self, start: int, stop: int) -> Iterator[tuple[Setting, str]]:
         """Those of these layers' settings that the config does not have, each with the reason."""
@@ -85,7 +96,7 @@ class Recipe:
     def _holds(self, setting: Setting) -> bool:
         """Whether giving it once more, last, changes nothing."""
         try:
-            return resolve_config([*self._settings, setting], self.allow) == self._resolved
+            return self._resolve([*self._settings, setting]) == self._resolved
         except InputError:
             return False
 

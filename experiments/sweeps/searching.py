@@ -56,8 +56,8 @@ class Searcher:
         self.jobs += map(self._job, range(len(self.jobs), drawn))
 
     def _job(self, number: int) -> Job:
-        config = self.search.recipe(self._file.trials[number]["settings"]).config
-        return Job(self._name(number), config, self._out)
+        recipe = self.search.recipe(self._file.trials[number]["settings"])
+        return recipe.job(self._name(number), self._out)
 
     def _name(self, number: int) -> str:
         return f"{TRIALS_FOLDER}/{self.search.name}/{number}"

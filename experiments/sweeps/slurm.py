@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.sweeps.jobs import Job, Process
 from clustercoref.extras import needs_extra
+from clustercoref.files import read_json, read_text, write_json
+from clustercoref.terminal import say
 
 _DEFAULTS = {"job_name": "clustercoref", "time": 120, "mem": "8G", "signal_delay_s": 0}
 # sbatch refuses both of such a pair.
@@ -48,9 +50,36 @@ class Slurm:
         self._pause = _FIRST_PAUSE
 
     def start(self, jobs: Sequence[Job]) -> None:
+        """Jobs that an earlier command left in the queue are watched, and not submitted again."""
+        self._find_again([job for job in jobs if job.file("slurm").exists()])
+        if new := [job for job in jobs if job.name not in self._submitted]:
+            self._submit(new)
+        if jobs:
+            self._pause = _FIRST_PAUSE
+
+    def _find_again(self, jobs: Sequence[Job]) -> None:
+        if (states := _queue() if jobs else {}) is None:
+            raise InputError("Slurm does not say whether this sweep's jobs still run; try again")
+        found = {}  # taken over only at the end, since a refusal cancels the jobs that are watched
+        for job in jobs:
+            match read_json(job.file("slurm")):
+                case {"id": str(id), "errors": str(errors), "log_start": int(log_start)}:
+                    if id not in states or states[id] in _ENDED:
+                        continue
+                case _:
+                    raise InputError(f"{job.file('slurm')} is damaged; delete it")
+            if read_text(job.file("yaml")) != job.config.as_yaml():
+                raise InputError(
+                    f"Slurm job {id} still has {job.name} with other settings; wait for it, or "
+                    f"run `scancel {id}`"
+                )
+            process = job.prepare()._replace(log_start=log_start)
+            found[job.name] = _Submitted(job, process, id, Path(errors))
+            say(f"{job.name} is still Slurm job {id}")
+        self._submitted |= found
+
+    def _submit(self, jobs: Sequence[Job]) -> None:
         """As one job array."""
-        if not jobs:
-            return
         with needs_extra("slurm", "--slurm"):
             import submitit
         defaults = {**_DEFAULTS, "cpus_per_task": max(job.config.threads or 1 for job in jobs)}
@@ -66,7 +95,8 @@ class Slurm:
             raise InputError(f"cannot submit to Slurm: {' '.join(str(error).split())}") from None
         for job, process, handle in zip(jobs, processes, handles, strict=True):
             self._submitted[job.name] = _Submitted(job, process, handle.job_id, handle.paths.stderr)
-        self._pause = _FIRST_PAUSE
+            record = {"id": handle.job_id, "errors": str(handle.paths.stderr)}
+            write_json(job.file("slurm"), record | {"log_start": process.log_start})
 
     def ended(self) -> dict[str, str | None]:
         time.sleep(self._pause)

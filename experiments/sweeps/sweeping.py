@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.settings import mapping_settings
+from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.sweeps.jobs import Job, Launcher, check_unchanged
 from clustercoref.experiments.sweeps.local import Local
 from clustercoref.experiments.sweeps.outcomes import State, Sweep, SweptRun
-from clustercoref.experiments.sweeps.plan import Plan, plan
+from clustercoref.experiments.sweeps.plan import TRIALS_FOLDER, Plan, plan
 from clustercoref.experiments.sweeps.recipe import Recipe
 from clustercoref.experiments.sweeps.slurm import Slurm
 from clustercoref.files import PathLike
@@ -42,7 +44,7 @@ def sweep(
         raise InputError("--jobs must be at least 1")
     path = Path(file).expanduser()
     folder = Path(out or Path("runs", path.stem)).expanduser().resolve()
-    planned = plan(path, mapping_settings(overrides or {}), allow)
+    planned = plan(path, mapping_settings(overrides or {}), allow, _in_format_1(folder))
     at_once = jobs or (_fitting(planned) if slurm is None else MOST_AT_ONCE)
     launcher: Launcher = Local(at_once) if slurm is None else Slurm(slurm, jobs)
 
@@ -54,9 +56,9 @@ def sweep(
         for searcher in searchers:
             if not dry_run:
                 searcher.run(launcher, at_once)
-            tuned, waiting = _tuned(searcher, folder)
-            check_unchanged(_jobs(tuned, folder))
-            recipes |= tuned
+            winners, waiting = _winners(searcher, folder)
+            check_unchanged(_jobs(winners, folder))
+            recipes |= winners
             undecided += waiting
         causes = {} if dry_run else _train(_jobs(recipes, folder), launcher)
     finally:
@@ -69,6 +71,16 @@ def sweep(
         if failed := [run.name for run in listed if run.state == "failed"]:
             warn(f"{len(failed)} of {len(listed)} {kind} failed, such as {failed[0]}")
     return result
+
+
+def _in_format_1(folder: Path) -> bool:
+    """Then its remaining runs are trained as the others were, or they could not be compared."""
+    records = [*folder.glob("*/run.json"), *folder.glob(f"{TRIALS_FOLDER}/*/*/run.json")]
+    for record in records:
+        with suppress(InputError):  # a damaged run fails alone, in its own job
+            if Run(record.parent).in_format_1:
+                return True
+    return False
 
 
 def _fitting(planned: Plan) -> int:
@@ -86,10 +98,10 @@ def _searchers(planned: Plan, folder: Path) -> list["Searcher"]:
 
 
 def _jobs(recipes: Mapping[str, Recipe], folder: Path) -> list[Job]:
-    return [Job(name, recipe.config, folder) for name, recipe in recipes.items()]
+    return [recipe.job(name, folder) for name, recipe in recipes.items()]
 
 
-def _tuned(searcher: "Searcher", folder: Path) -> tuple[dict[str, Recipe], list[SweptRun]]:
+def _winners(searcher: "Searcher", folder: Path) -> tuple[dict[str, Recipe], list[SweptRun]]:
     """The runs with the best trial's settings; or, while there is none, those that await it."""
     search, trials = searcher.search, searcher.trials()
     done = [number for number, trial in enumerate(trials) if trial.state == "done"]

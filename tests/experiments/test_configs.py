@@ -74,10 +74,43 @@ def test_a_value_that_would_be_misread_is_refused(refusal, text, message):
     assert message in refusal("train", "--config", write("c.yaml", text))
 
 
-def test_a_key_in_two_spellings_is_pointed_out(cli):
-    with pytest.warns(InputWarning, match="'data.fold' is given twice"):
-        config = load_config(write("c.yaml", "seed: 07\ndata.fold: 1\ndata: {fold: 2}"))
-    assert (config.seed, config.data.fold) == (7, 2)
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("train --config", "data.fold: 1\ndata: {fold: 2}"),
+        ("train --config", "schedule_arguments.parts: [{fold: 1, fold: 2}]"),
+        ("sweep", "data.fold: 1\ndata: {fold: 2}\ngrid: {seed: [0, 1]}"),
+        ("sweep", "variants: {a: {data.fold: 1, data: {fold: 2}}}"),
+        ("sweep", "grid: {data.fold: [1], data: {fold: [2]}}"),
+        ("sweep", "search: {policy.pairs.size: [4, 8], policy: {pairs.size: [2, 3]}}"),
+    ],
+)
+def test_a_key_in_two_spellings_is_refused(refusal, command, text):
+    message = refusal(*command.split(), write("c.yaml", text))
+    assert "c.yaml:" in message and "is given twice" in message
+
+
+def test_an_override_in_two_spellings_is_refused():
+    with pytest.raises(InputError, match=r"'data\.fold' is given twice"):
+        load_config("sample", {"data.fold": 1, "data": {"fold": 2}})
+
+
+def test_norwegian_is_a_language(cli, quick):
+    flags = ["train", *quick, "--policy", "StringMatch"]
+    cli(*flags, "--config", write("c.yaml", "data:\n  language: no"), "--out", "file")
+    cli(*flags, "--data.language", "no", "--out", "flag")
+    assert Run("file").config.data.language == Run("flag").config.data.language == "no"
+    assert load_config("file/config.yaml").data.language == "no"
+
+
+def test_any_split_can_be_a_named_corpus(cli, quick, sample_dev):
+    cli("train", *quick, "--policy", "StringMatch", "--data.dev", "sample", "--out", "run")
+    assert Run("run").config.data.load("dev") == sample_dev
+    assert "6 document(s)" in cli("evaluate", "--model", "run").out
+    data = load_config(write("c.yaml", "data: {train: a.conll, dev: ontogum, test: sample}")).data
+    assert (data.dev, data.test, data.singletons) == ("ontogum", "sample", "drop")
+    folder = Path(write("ontogum/dev.conll")).parent
+    assert load_config("c.yaml").data.dev == str(folder)
 
 
 def test_a_format_for_files_without_an_extension(cli, refusal, quick):
@@ -104,7 +137,11 @@ def test_someone_elses_run_as_a_config_needs_allow(cli, refusal, quick):
     del sys.modules["trainable_policy"]
     for config in ("theirs/config.yaml", "on_top.yaml"):
         assert "--allow trainable_policy.Pooled" in refusal("train", "--config", config)
+        with pytest.raises(InputError, match=r"--allow trainable_policy\.Pooled"):
+            load_config(config)
+    assert "--allow trainable_policy.Pooled" in refusal("train", "--start-from", "theirs")
     assert "trainable_policy" not in sys.modules
+    assert load_config("on_top.yaml", allow=["trainable_policy.Pooled"]).epochs == 1
     cli("train", "--config", "theirs/config.yaml", "--allow", "trainable_policy.Pooled")
     assert Run("runs/config").config == Run("mine").config
 

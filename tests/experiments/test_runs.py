@@ -158,9 +158,10 @@ def test_no_output_replaces_data_or_a_run(cli, refusal, quick, command, monkeypa
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
 
 
-def test_a_run_under_way_outlives_the_one_it_started_from(cli, quick):
+@pytest.mark.parametrize("flag", ["--init", "--start-from"])
+def test_a_run_under_way_outlives_the_one_it_started_from(cli, quick, flag):
     cli("train", *quick, "--out", "source")
-    flags = ["train", *quick, "--init", "source"]
+    flags = ["train", *quick, flag, "source"]
     cli(*flags, "--out", "whole")
     cli(*flags, "--out", "parts", "--epochs", 1)
     shutil.rmtree("source")
@@ -186,6 +187,12 @@ def test_more_epochs_need_none_of_the_first_commands_flags(cli, quick):
     cli("train", "--out", "run", "--resume", "--epochs", 3)
     assert len(Run("run").history) == 4
     assert Run("run").config.policy["class_path"].endswith("LinearRanker")
+
+
+@pytest.mark.parametrize("flags", ["--out typo", "--out typo --epochs 9", "--seed 1"])
+def test_with_nothing_to_resume_and_no_config_nothing_is_trained(refusal, flags):
+    assert "holds no run to resume" in refusal("train", "--resume", *flags.split())
+    assert not list(Path().iterdir())
 
 
 def test_a_record_that_lacks_a_key_is_named(refusal, sample_run):

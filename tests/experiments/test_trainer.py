@@ -3,6 +3,7 @@
 import json
 import runpy
 import warnings
+from copy import deepcopy
 from pathlib import Path
 
 import minari
@@ -24,7 +25,9 @@ from clustercoref.agents import (
 )
 from clustercoref.envs import write_minari
 from clustercoref.experiments import compare, evaluate, load_config, load_policy, train
+from clustercoref.experiments.runs.devices import reproducible
 from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.resuming import changed_settings
 
 SHORT = {"pretrain_epochs": 0, "epochs": 2}
 STORED = Path(__file__).parents[1] / "release" / "format1"
@@ -114,12 +117,17 @@ def test_a_part_can_have_its_own_rate_and_a_step_its_limit(tmp_path, data):
         ("--schedule ReduceLROnPlateau", "cannot take a step"),
         ("--rate_factors.pairs.encodr 0.1", "did you mean 'pairs.encoder'"),
         ("--start-from nowhere", "not a run or a bundled model"),
+        ("--start-from general-v1", "general-v1 is not bundled"),
         ("--init literary", "--start-from also takes a bundled model"),
     ],
 )
 def test_what_cannot_work_is_refused_before_there_is_a_folder(refusal, quick, flags, message):
     assert message in refusal("train", *quick, *flags.split(), "--out", "run")
     assert not Path("run").exists()
+
+
+def test_a_last_stage_does_not_train_from_scratch(refusal):
+    assert "name that with --start-from" in refusal("train", "--config", "ontogum-contrasts")
 
 
 def test_a_strangers_optimiser_is_not_imported(cli, refusal, quick):
@@ -168,6 +176,66 @@ def test_a_bundled_model_gives_a_warm_start_its_config():
     config = load_config("litbank-gold", {"policy.pass_bias": 2, "start_from": "literary"})
     assert config.detector["init_args"]["threshold"] == 0.5 and config.pretrain_epochs == 0
     assert config.policy["init_args"]["pass_bias"] == 2
+
+
+def test_a_warm_start_continues_with_the_sources_settings(cli, quick):
+    own = "--learner Supervised --learning_rate 0.0007 --data.language fr --data.singletons drop"
+    schedule = "--schedule StepLR --schedule_arguments.step_size 3 --best_among learner"
+    cli("train", *quick, *own.split(), *schedule.split(), "--epochs", 1, "--out", "source")
+    cli("train", "--start-from", "source", *quick[:4], "--out", "run")
+    changed = changed_settings(Run("source").config, Run("run").config)
+    assert changed.keys() == {"start_from", "pretrain_epochs", "best_among"}
+    assert load_config(overrides={"start_from": "source"}).data == Run("source").config.data
+
+    other = load_config(overrides={"start_from": "source", "schedule": "LinearLR"})
+    assert other.schedule_arguments is None
+    files = {"data.train": "a.conll", "data.dev": "b.conll", "start_from": "source"}
+    preset = load_config("litbank-gold", files)
+    assert (preset.learning_rate, preset.schedule) == (0.002, None)
+    assert (preset.data.language, preset.data.singletons) == ("fr", "drop")
+
+
+class Counting(ClarkManning):
+    """With tied weights and extra state."""
+
+    def __init__(self, stored_as=torch.tensor):
+        super().__init__(PairNetwork(None, 8, 4, 8, 8))
+        self.twin, self._stored_as, self._count = self.pairs.pair_score, stored_as, 0
+
+    def encode(self, document, mentions):
+        self._count += self.training
+        return super().encode(document, mentions)
+
+    def get_extra_state(self):
+        return self._stored_as([self._count])
+
+    def set_extra_state(self, state):
+        self._count = int(state)
+
+
+def test_tied_weights_and_extra_state_are_saved_or_refused_at_once(tmp_path, data):
+    def run(name, epochs, policy):
+        config = load_config("sample", SHORT | {"epochs": epochs})
+        return train(config, tmp_path / name, True, policy, data=data).folder
+
+    first = Counting()
+    run("parts", 1, deepcopy(first))
+    whole, parts = (
+        load_policy(folder, weights="last", into=Counting())
+        for folder in (run("whole", 2, first), run("parts", 2, Counting()))
+    )
+    assert whole._count == parts._count > 0 and whole.twin.weight.equal(parts.twin.weight)
+    assert parts.twin.weight is parts.pairs.pair_score.weight
+    with pytest.raises(InputError, match="_extra_state cannot be saved"):
+        run("refused", 1, Counting(stored_as=list))
+    assert not (tmp_path / "refused").exists()
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda:1"])
+def test_deterministic_algorithms_are_on_while_a_gpu_trains(device):
+    with reproducible(device, None):
+        assert torch.are_deterministic_algorithms_enabled() == (device != "cpu")
+    assert not torch.are_deterministic_algorithms_enabled()
 
 
 def test_objects_in_and_a_run_out(tmp_path, data):

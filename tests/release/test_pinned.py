@@ -9,15 +9,12 @@ import numpy as np
 import pytest
 
 from clustercoref import read_documents
-from clustercoref.agents import record
 from clustercoref.envs import ClusterMergeEnv
-from clustercoref.experiments import load_policy
 
 PINNED = Path(__file__).parent / "pinned"
 AGENDAS = ("left-to-right", "easy-first", "best-first")
 METRICS = ("muc", "b3", "ceafm", "ceafe", "lea", "blanc", "mentions", "conll")
 REWARDS = list(product(METRICS, ("keep", "drop")))
-MODELS = ("general", "literary")
 
 
 def text(copies=1):
@@ -75,15 +72,6 @@ def worked_example():
     return states
 
 
-def model_scores(name):
-    policy = load_policy(f"{name}-v1")
-    played = record(policy, text(), mentions=policy.detector, shares=False)
-    return {
-        "mentions": [list(span) for span in played.mentions],
-        "scores": [list(step.scores) for step in played.steps],
-    }
-
-
 @pytest.mark.parametrize("agenda", AGENDAS)
 @pytest.mark.parametrize(("reward", "singletons"), REWARDS)
 def test_a_seeded_episode_has_the_same_offers_observations_and_rewards(agenda, reward, singletons):
@@ -102,12 +90,3 @@ def test_each_feature_column_has_the_same_values():
         sums = np.stack([rows.sum(0), np.linspace(0, 1, len(rows)) @ rows], axis=1)
         for found, (name, values) in zip(sums, pinned[kind].items(), strict=True):
             assert found == pytest.approx(values, abs=1e-3, rel=1e-6), name
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_a_bundled_model_gives_the_same_scores(name):
-    found, pinned = model_scores(name), json.loads((PINNED / f"{name}.json").read_text())
-    assert found["mentions"] == pinned["mentions"]
-    for now, then in zip(found["scores"], pinned["scores"], strict=True):
-        # Loose enough for a CPU that multiplies matrices in bfloat16.
-        assert now == pytest.approx(then, abs=0.1, rel=0.02)

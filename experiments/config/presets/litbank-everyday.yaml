@@ -1,4 +1,4 @@
-# The bundled `literary`: LitBank and the drills, over a frozen roberta-base.
+# The bundled `literary`: LitBank and the synthetic drills, over a frozen roberta-base.
 base: litbank
 data:
   train: [litbank, drills-litbank]

@@ -1,4 +1,5 @@
-# The agent on LitBank with gold mentions, over roberta-large with its top tuned by LoRA.
+# The agent on LitBank with gold mentions, over roberta-large. Its gain comes from the larger encoder:
+# the last two epochs tune the top layer by LoRA, and add nothing on dev.
 base: litbank-gold
 policy.pairs:
   encoder:

@@ -1,4 +1,5 @@
-# The agent on LitBank, finding its own mentions, over roberta-large with its top tuned by LoRA.
+# The agent on LitBank, finding its own mentions, over roberta-large. Its gain comes from the larger
+# encoder: the last two epochs tune the top layers by LoRA, and a frozen encoder does as well.
 base: litbank-gold-tuned
 policy.pairs.encoder.top_layers: 2
 policy.pass_bias: 0.0

@@ -1,5 +1,6 @@
 # The last stage of the bundled `general`. It needs --start-from a run of ontogum-everyday.
 base: ontogum-everyday
+start_from: "???"
 data:
   train: [ontogum, drills, contrasts]
   weights: [0.3, 0.15, 1]

@@ -10,7 +10,7 @@ from clustercoref.experiments.config.settings import flatten
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.names import run_of
 
-_NOT_THE_SYSTEM = ("seed", "device", "threads")
+_NOT_THE_SYSTEM = ("seed", "device", "threads", "allow_seen")
 _HOW_SCORED = ("fold", "test", "singletons", "format")
 _CORPUS = ("name", "train", "dev")
 _Keys = dict[str, Any]
