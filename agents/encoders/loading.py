@@ -30,11 +30,12 @@ class ModelFiles:
             self.folder = path.absolute() if is_path or _DIGEST.fullmatch(revision or "") else None
             if self.folder:
                 self.revision = self._checked_digest(self.folder, revision or "")
+                self._on_disk = self.folder
             else:
                 # The hub's cache keeps a file in a folder named for its commit.
-                config_file = hf_hub_download(name, "config.json", revision=revision)
-                self.revision = Path(config_file).parent.name
-            self.config = self._load("AutoConfig", local_files_only=True)
+                self._on_disk = Path(hf_hub_download(name, "config.json", revision=revision)).parent
+                self.revision = self._on_disk.name
+            self.config = self._load("AutoConfig", str(self._on_disk))
 
     def tokenizer(self) -> Any:
         return self._local_first(self._tokenizer)
@@ -43,16 +44,18 @@ class ModelFiles:
         """The part that reads a text, which alone needs weights."""
         return self._local_first(self._network)
 
-    def _local_first(self, load: Callable[[bool], Any]) -> Any:
+    def _local_first(self, load: Callable[[str], Any]) -> Any:
         """A commit's files never change, and offline the hub's client retries for a minute."""
-        if not self.folder:
-            with suppress(InputError), self._refusing():
-                return load(True)
         with self._refusing():
-            return load(False)
+            try:
+                return load(str(self._on_disk))
+            except Exception:
+                if self.folder:
+                    raise
+                return load(self.name)
 
-    def _tokenizer(self, cached: bool) -> Any:
-        tokenizer = self._load("AutoTokenizer", local_files_only=cached, split_special_tokens=True)
+    def _tokenizer(self, place: str) -> Any:
+        tokenizer = self._load("AutoTokenizer", place, split_special_tokens=True)
         if not tokenizer.is_fast:
             raise InputError("it has no fast tokenizer, which alone gives offsets")
         pieces = tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()
@@ -64,13 +67,12 @@ class ModelFiles:
         _keep_special_tokens_as_text(tokenizer.backend_tokenizer)
         return tokenizer
 
-    def _network(self, cached: bool) -> Any:
+    def _network(self, place: str) -> Any:
         # Loading draws random numbers, and a run must not depend on whether its cache was warm.
         with torch.random.fork_rng(devices=[]):
             model, report = self._load(
                 "AutoModel",
-                local_files_only=cached,
-                adapter_kwargs={"local_files_only": cached},
+                place,
                 dtype=torch.float32,
                 output_loading_info=True,
                 ignore_mismatched_sizes=True,  # its own error does not say which
@@ -99,14 +101,13 @@ class ModelFiles:
             warn(f"the folder {folder} is used, and not the hub's {self.name} at {revision}")
         return digest
 
-    def _load(self, kind: str, **options: Any) -> Any:
+    def _load(self, kind: str, place: str, **options: Any) -> Any:
         import transformers  # takes seconds
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        place, revision = (str(self.folder), None) if self.folder else (self.name, self.revision)
         load = getattr(transformers, kind).from_pretrained
-        return load(place, revision=revision, trust_remote_code=False, **options)
+        return load(place, revision=self.revision, trust_remote_code=False, **options)
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
