@@ -7,7 +7,7 @@ from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, warn
 from clustercoref.features import words
-from clustercoref.features.heads import dependency_link, head_word, phrases_within
+from clustercoref.features.heads import governor_and_relation, head_word, phrases_within
 from clustercoref.features.languages import check_english
 
 _PRONOUN_TAGS = ("PRP", "PRON", "PN")  # Penn, universal and Chinese tags
@@ -97,7 +97,7 @@ def _from_trees(document: Document) -> Iterator[Span]:
 def _from_dependencies(document: Document) -> Iterator[Span]:
     """Each noun with the words below it, less those that tie it into its clause."""
     for sentence in document.sentences:
-        links = {i: dependency_link(document, i) for i in range(*sentence)}
+        links = {i: governor_and_relation(document, i) for i in range(*sentence)}
         reach = {i: [i] for i in links}
         for word in links:
             seen, (above, relation) = {word}, links[word]

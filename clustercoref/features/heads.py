@@ -26,7 +26,9 @@ def head_word(document: Document, mention: Span) -> int:
         head = syntactic_head(document, mention)
         # Universal Dependencies heads a name by its first word; the features expect its last.
         rest = (
-            i for i in range(head, mention.end) if dependency_link(document, i) == (head, "flat")
+            i
+            for i in range(head, mention.end)
+            if governor_and_relation(document, i) == (head, "flat")
         )
         return max(rest, default=head)
     lexicon = lexicon_of(document)
@@ -41,16 +43,16 @@ def syntactic_head(document: Document, mention: Span) -> int:
         return head_word(document, mention)
 
     def rank(word: int) -> tuple[bool, int]:
-        above, is_punctuation = set(), dependency_link(document, word)[1] == "punct"
+        above, is_punctuation = set(), governor_and_relation(document, word)[1] == "punct"
         while word >= 0 and word not in above:  # a faulty tree may have a cycle
             above.add(word)
-            word = dependency_link(document, word)[0]
+            word = governor_and_relation(document, word)[0]
         return is_punctuation, len(above)
 
     return min(range(*mention), key=rank)
 
 
-def dependency_link(document: Document, word: int) -> tuple[int, str]:
+def governor_and_relation(document: Document, word: int) -> tuple[int, str]:
     """The offset of the word's governor, or -1, and their relation without its subtype."""
     assert document.dependencies
     number, relation, *_ = (document.dependencies[word] or "0:").split(":")

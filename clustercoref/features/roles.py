@@ -7,7 +7,7 @@ import numpy as np
 
 from clustercoref.document import Document, Span
 from clustercoref.features import words
-from clustercoref.features.heads import dependency_link, syntactic_head
+from clustercoref.features.heads import governor_and_relation, syntactic_head
 from clustercoref.features.languages import ENGLISH, lexicon_of
 from clustercoref.features.mentions import Ints
 from clustercoref.features.trees import CLAUSES, parse_tree
@@ -40,7 +40,7 @@ def _possesses(tokens: tuple[str, ...], mention: Span) -> bool:
 
 
 def _by_dependency(document: Document, mention: Span) -> tuple[int, int]:
-    governor, relation = dependency_link(document, syntactic_head(document, mention))
+    governor, relation = governor_and_relation(document, syntactic_head(document, mention))
     role = _BY_RELATION.get(relation, OTHER)
     return role, governor if role != OTHER else -1
 

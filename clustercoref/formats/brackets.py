@@ -118,14 +118,14 @@ def _unclear_label(text: str, place: str) -> InputError:
 
 def unmarked(text: str) -> tuple[str, list[Span]]:
     """The text without its marks, and the characters there of each token that `read` finds."""
-    kept, offsets, done = "", [], 0
+    parts, offsets, done, length = [], [], 0, 0
     for piece in _PIECE.finditer(text):
         word = _unescape(piece["word"] or "")
-        kept += text[done : piece.start()] + word
-        done = piece.end()
+        parts.append(text[done : piece.start()] + word)
+        done, length = piece.end(), length + len(parts[-1])
         if word:
-            offsets.append(Span(len(kept) - len(word), len(kept)))
-    return kept + text[done:], offsets
+            offsets.append(Span(length - len(word), length))
+    return "".join(parts) + text[done:], offsets
 
 
 def _unescape(text: str) -> str:

@@ -32,7 +32,7 @@ class Mentions(_PerCluster):
 
 
 class Muc(_PerCluster):
-    """Vilain et al. 1995: the fewest links that hold each entity together."""
+    """Vilain et al. 1995: the fewest coreferent pairs that hold each entity together."""
 
     def tally(self, columns: Sequence[Column], key: Key) -> Tally:
         common = sum(sum(shared.values()) - len(shared) for _, shared in columns)
@@ -56,7 +56,7 @@ class BCubed(_PerCluster):
 
 
 class Lea(_PerCluster):
-    """Moosavi and Strube 2016: the share of each entity's links found, weighted by its size."""
+    """Moosavi and Strube 2016: the share of each entity's pairs found, weighted by its size."""
 
     def tally(self, columns: Sequence[Column], key: Key) -> Tally:
         found = right = mentions = 0.0
@@ -64,10 +64,10 @@ class Lea(_PerCluster):
             mentions += size
             for entity, count in shared.items():
                 entity_size = key.sizes[entity]
-                # A singleton has one link, to itself, found only by a singleton.
-                links = 1 if size == entity_size == 1 else pairs_among(count)
-                found += entity_size * links / max(pairs_among(entity_size), 1)
-                right += size * links / max(pairs_among(size), 1)
+                # A singleton has one pair, with itself, found only by a singleton.
+                pairs = 1 if size == entity_size == 1 else pairs_among(count)
+                found += entity_size * pairs / max(pairs_among(entity_size), 1)
+                right += size * pairs / max(pairs_among(size), 1)
         return found, right, mentions
 
 
@@ -113,34 +113,34 @@ class CeafE(_Ceaf):
 
 
 class Blanc(Metric):
-    """Luo et al. 2014: the mean of the scores of coreference links and of non-links."""
+    """Luo et al. 2014: the mean of the scores of coreferent pairs and of the other pairs."""
 
     additive_over = "parts"
 
     def tally(self, columns: Sequence[Column], key: Key) -> Tally:
         rows: Counter[int] = Counter()
-        mentions = links = right_links = linked_in_response = 0.0
+        mentions = pairs = right_pairs = common_in_response = 0.0
         for size, shared in columns:
             rows.update(shared)
             mentions += size
-            links += pairs_among(size)
-            right_links += sum(map(pairs_among, shared.values()))
-            linked_in_response += pairs_among(sum(shared.values()))
-        # Pairs of common mentions that at least one side links.
-        linked = sum(map(pairs_among, rows.values())) + linked_in_response - right_links
-        return mentions, links, right_links, rows.total(), linked
+            pairs += pairs_among(size)
+            right_pairs += sum(map(pairs_among, shared.values()))
+            common_in_response += pairs_among(sum(shared.values()))
+        # Pairs of common mentions that corefer on at least one side.
+        on_either_side = sum(map(pairs_among, rows.values())) + common_in_response - right_pairs
+        return mentions, pairs, right_pairs, rows.total(), on_either_side
 
     def counts(self, tally: Tally, key: Key) -> Tally:
-        mentions, links, right_links, common, linked = tally
-        right_non_links = pairs_among(common) - linked
-        key_non_links = pairs_among(key.mentions) - key.links
+        mentions, pairs, right_pairs, common, on_either_side = tally
+        right_others = pairs_among(common) - on_either_side
+        key_others = pairs_among(key.mentions) - key.links
         return (
-            *(right_links, key.links, right_links, links),
-            *(right_non_links, key_non_links, right_non_links, pairs_among(mentions) - links),
+            *(right_pairs, key.links, right_pairs, pairs),
+            *(right_others, key_others, right_others, pairs_among(mentions) - pairs),
         )
 
     def score(self, counts: Tally) -> Score:
-        # A kind of link that the whole key lacks is left out of the mean.
+        # A kind of pair that the whole key lacks is left out of the mean.
         kinds = [Score.of(*kind) for kind in (counts[:4], counts[4:]) if kind[1]]
         return Score(*(sum(kind[i] for kind in kinds) / max(len(kinds), 1) for i in range(3)))
 

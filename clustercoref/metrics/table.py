@@ -35,7 +35,7 @@ class Key:
         self._entity_of = {mention: i for i, entity in enumerate(scored) for mention in entity}
         self.sizes = tuple(map(len, scored))
         self.mentions = sum(self.sizes)
-        self.links = sum(map(pairs_among, self.sizes))
+        self.links = sum(map(pairs_among, self.sizes))  # the coreferent pairs
 
     def column(self, cluster: Sequence[Hashable]) -> Column:
         shared: dict[int, int] = {}

@@ -4,7 +4,7 @@ import random
 from functools import cache
 from itertools import cycle, islice
 
-from clustercoref.corpora.synthetic.expander import Drill, grammar
+from clustercoref.corpora.synthetic.generator import SyntheticText, grammar
 from clustercoref.document import Document
 
 # How many training texts each set draws from the grammar's lists of kinds.
@@ -24,7 +24,7 @@ def _generate(name: str, split: str) -> list[dict[str, Document]]:
     for rule, count in _SETS[name].items():
         drawn = count if split == "train" else count // _TRAIN_TO_DEV
         for kind in islice(cycle(grammar()[rule]), drawn):
-            while (drill := Drill(rng, kind)).repeats_a_phrase():
+            while (text := SyntheticText(rng, kind)).repeats_a_phrase():
                 pass
-            texts.append(drill.documents(f"{kind}-{split}-{len(texts)}"))
-    return [text for text in texts if text["ontonotes"].clusters]  # others teach no link
+            texts.append(text.documents(f"{kind}-{split}-{len(texts)}"))
+    return [text for text in texts if text["ontonotes"].clusters]  # others have no coreferent pair

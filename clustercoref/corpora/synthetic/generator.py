@@ -61,7 +61,7 @@ class Entity:
 Reference = tuple[Entity, str]  # with the grammatical person, or "" for a noun phrase
 
 
-class Drill:
+class SyntheticText:
     def __init__(self, rng: random.Random, kind: str) -> None:
         self.rng, self.text = rng, ""
         self.entities: list[Entity] = []
