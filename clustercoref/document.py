@@ -67,6 +67,7 @@ class Document:
     conllu: str = field(default="", repr=False, compare=False)
     language: str | None = field(default=None, repr=False, compare=False)
     typed: TypedText | None = field(default=None, repr=False, compare=False)
+    corpus: str | None = field(default=None, repr=False, compare=False)  # if it is a named one
     # The language, unless the default lists cover it: English is the same with or without its code.
     _foreign: str | None = field(default=None, repr=False, init=False)
 

@@ -11,10 +11,12 @@ _PREFIX = "coref_clusters_"  # as spaCy's own coreference component has it
 class Coreference:
     """Puts each cluster in `doc.spans`, as coref_clusters_1, coref_clusters_2 and so on."""
 
-    def __init__(self, model: str, device: str, singletons: bool) -> None:
+    def __init__(self, model: str, detector: str | None, device: str, singletons: bool) -> None:
         from clustercoref import load  # spaCy imports this file for every pipeline
 
-        self._resolver, self._singletons = load(model, device=device), singletons
+        self._resolver = load(model, detector=detector, device=device)
+        _ = self._resolver.detector  # refuses a model without one before any text comes
+        self._singletons = singletons
 
     def __call__(self, doc: Doc) -> Doc:
         for key in [key for key in doc.spans if key.startswith(_PREFIX)]:
@@ -29,9 +31,9 @@ class Coreference:
 @Language.factory(
     "clustercoref",
     assigns=["doc.spans"],
-    default_config={"model": "general", "device": "cpu", "singletons": False},
+    default_config={"model": "general", "detector": None, "device": "cpu", "singletons": False},
 )
 def make_component(
-    nlp: Language, name: str, model: str, device: str, singletons: bool
+    nlp: Language, name: str, model: str, detector: str | None, device: str, singletons: bool
 ) -> Coreference:
-    return Coreference(model, device, singletons)
+    return Coreference(model, detector, device, singletons)

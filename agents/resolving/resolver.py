@@ -7,25 +7,28 @@ from typing import overload
 import numpy as np
 
 from clustercoref.agents.core.model import detector_of, evaluating, in_language_of
-from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.rollouts import Rollouts, read, roll_out
-from clustercoref.agents.detectors.rules import RuleDetector
 from clustercoref.agents.resolving.prediction import Merged, Prediction
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import Detector
 from clustercoref.envs.core.episodes import spans_of
-from clustercoref.errors import InputError, warn
+from clustercoref.errors import InputError
 from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, tokenise
 
 Spans = Iterable[tuple[int, int]]
 Turns = Iterable[tuple[int, int, str]]
+NO_DETECTOR = (
+    "the model has no mention detector. Name one that fits its mentions with --detector "
+    "(detector= in Python): general or literary for English, another run, or rules"
+)
 
 
 class Resolver:
-    """A policy with a way to find mentions: the one given, its own, or else `RuleDetector`."""
+    """A policy with a way to find mentions: the one given, or else its own."""
 
     def __init__(
-        self, policy: Policy, detector: Detector | None = None, max_tokens: int = MAX_TOKENS
+        self, policy: BatchPolicy, detector: Detector | None = None, max_tokens: int = MAX_TOKENS
     ) -> None:
         self.policy, self.max_tokens = policy, max_tokens
         self._detector = detector or detector_of(policy)
@@ -33,8 +36,7 @@ class Resolver:
     @property
     def detector(self) -> Detector:
         if not self._detector:
-            warn("the model has no mention detector, so rules stand in; they miss many mentions")
-            self._detector = RuleDetector()
+            raise InputError(NO_DETECTOR)
         return self._detector
 
     @overload

@@ -61,7 +61,8 @@ def load_corpus(
         if fold not in range(corpus.folds):
             raise InputError(f"{data} has no fold {fold}; its folds are 0 to {corpus.folds - 1}")
         return [
-            replace(d, language=corpus.language or "en") for d in corpus.read_split(split, fold)
+            replace(d, language=corpus.language or "en", corpus=data)
+            for d in corpus.read_split(split, fold)
         ]
     if not isinstance(data, str | os.PathLike):
         return list(data)

@@ -2,14 +2,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clustercoref.corpora import CORPORA
-from clustercoref.experiments.cli.model_and_data import add_loading_flags
+from clustercoref.experiments.cli.model_and_data import (
+    add_loading_flags,
+    add_scoring_flags,
+    add_unlabelled_flag,
+)
 from clustercoref.experiments.cli.outputs import Outputs, check_only_gold
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.evaluation.comparison.comparing import SCORED_SPLITS, compare
 from clustercoref.experiments.evaluation.comparison.tables import FORMATS
 from clustercoref.metrics.definitions import TITLES
-from clustercoref.metrics.table import SINGLETON_SETTINGS
 
 
 def run(argv: Sequence[str]) -> None:
@@ -29,7 +32,8 @@ def run(argv: Sequence[str]) -> None:
         action="append",
         help=f"one or more of {','.join(TITLES)} (default: conll)",
     )
-    add("--singletons", choices=SINGLETON_SETTINGS, help="(default: as the corpus or the runs do)")
+    add_scoring_flags(parser)
+    add_unlabelled_flag(parser)
     add("--baseline", metavar="SYSTEM", help="what the differences are from (default: the first)")
     add("--format", choices=list(FORMATS), default="table", help="(default: table)")
     add("--curves", type=Path, metavar="FILE", help="plot dev scores by epoch: .png, .svg or .pdf")

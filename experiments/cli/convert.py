@@ -28,9 +28,8 @@ def run(argv: Sequence[str]) -> None:
     of_target = None if is_corpus_file(args.target) else args.format
     written = output_format(args.target, of_target)
     # The target is gold, so only a conversion of the same source may replace it.
-    outputs = Outputs(
-        f"convert {args.source.expanduser().resolve()}", [args.source], args.overwrite
-    )
+    command = f"convert {args.source.expanduser().resolve()}"
+    outputs = Outputs(command, [args.source], args.overwrite)
     outputs.check(args.target)
     documents = read_documents(args.source, of_source)
     with outputs.writing(args.target) as path:

@@ -2,10 +2,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.cli.model_and_data import (
     add_model_and_data_flags,
+    add_unlabelled_flag,
     chosen_corpus,
     chosen_detector,
     chosen_policy,
@@ -27,6 +29,7 @@ from clustercoref.terminal import printable
 def run(argv: Sequence[str]) -> None:
     parser = CommandParser("evaluate")
     add_model_and_data_flags(parser)
+    add_unlabelled_flag(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="save the model's clusters")
     add_overwrite_flag(parser)
     parser.add_argument("--breakdown", action="store_true", help="add an analysis of the errors")
@@ -45,10 +48,16 @@ def run(argv: Sequence[str]) -> None:
         raise InputError(f"--breakdown needs all mentions labelled, and {args.data} labels a few")
     if args.breakdown and args.beam != 1:
         raise InputError("--breakdown analyses greedy play, so it cannot go with --beam")
-    policy = chosen_policy(args, args.model, corpus)
-    detector = chosen_detector(args, args.model, policy)
+    policy = chosen_policy(args, args.model)
+    detector = chosen_detector(args, policy, corpus)
+    settings: dict[str, Any] = {
+        "singletons": corpus.singletons,
+        "mentions": detector or "gold",
+        "allow_seen": corpus.allow_seen,
+        "unlabelled": args.unlabelled,
+    }
     use_fast_matrices()
-    result = evaluate(policy, corpus.documents, corpus.singletons, detector or "gold", args.beam)
+    result = evaluate(policy, corpus.documents, beam=args.beam, **settings)
     if args.output:
         # A mention that the model found must not take its head from the gold.
         found = [replace(d, heads=()) if detector else d for d in result.documents]
@@ -59,15 +68,15 @@ def run(argv: Sequence[str]) -> None:
     if protocol:
         figures = protocol.figures(args.split, result.documents, corpus.singletons)
     if args.breakdown:
-        figures["breakdown"] = breakdown(
-            policy, corpus.documents, corpus.singletons, detector or "gold"
-        )
+        figures["breakdown"] = breakdown(policy, corpus.documents, **settings)
     if args.json:
-        print(json.dumps(figures))
+        print(json.dumps(figures | {"seen": result.seen} if result.seen else figures))
         return
 
-    size, mentions = len(corpus.documents), "predicted" if detector else "gold"
-    subject = f"{args.model} on {corpus.title}: {size} document(s), {mentions} mentions"
+    size = f"{len(result.documents)} document(s)"
+    seen = f", {result.seen} of them seen in training" if result.seen else ""
+    mentions = "predicted" if detector else "gold"
+    subject = f"{args.model} on {corpus.title}: {size}{seen}, {mentions} mentions"
     if protocol:
         print(printable(subject))
         protocol.show(figures)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from clustercoref.agents import MentionDetector, Policy, RuleDetector, record
+from clustercoref.agents import BatchPolicy, MentionDetector, record
 from clustercoref.agents.core.model import Mentions
 from clustercoref.document import Document
 from clustercoref.envs import Trajectory, read_trajectory, write_graphml, write_trajectory
-from clustercoref.errors import InputError, unknown, warn
+from clustercoref.errors import InputError, unknown
 from clustercoref.experiments.cli.model_and_data import (
     Corpus,
     add_model_and_data_flags,
@@ -22,6 +22,8 @@ from clustercoref.experiments.cli.model_and_data import (
 from clustercoref.experiments.cli.outputs import Outputs, add_overwrite_flag
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
+from clustercoref.experiments.evaluation.gold import seen_among
+from clustercoref.experiments.evaluation.training_data import trained_on
 from clustercoref.experiments.inspection import overviews, steps
 from clustercoref.experiments.inspection.differences import check_same_document
 from clustercoref.experiments.inspection.viewer.page import view
@@ -49,7 +51,7 @@ _OF_A_MODEL = (
 
 class _Player(NamedTuple):
     name: str
-    policy: Policy
+    policy: BatchPolicy
     detector: MentionDetector | None  # None stands for the gold mentions
 
 
@@ -121,13 +123,15 @@ def _inspect_models(args: Namespace) -> None:
     documents, singletons = _documents(corpus.documents, args.doc), corpus.singletons
     check_lengths(documents)
     players = _players(args, corpus._replace(documents=documents))
-    if not all(p.detector for p in players) and not all(d.clusters for d in documents):
-        warn("where a document has no gold, rules find its mentions")
+    learned = trained_on(*(part for p in players for part in (p.policy, p.detector)))
+    seen = seen_among([d for d in documents if d.clusters], learned, corpus.allow_seen)
+    if seen:
+        print(f"{len(documents)} document(s), {len(seen)} of them seen in training")
 
     def play(
         player: _Player, d: Document, shares: bool, force: dict[int, int] | None = None
     ) -> Trajectory:
-        mentions: Mentions = player.detector or ("gold" if d.clusters else RuleDetector())
+        mentions: Mentions = player.detector or "gold"
         reward = args.reward or "b3"
         one = record(player.policy, d, mentions=mentions, reward=reward, force=force, shares=shares)
         return replace(one, policy=player.name, corpus_singletons=singletons)
@@ -154,8 +158,8 @@ def _inspect_models(args: Namespace) -> None:
 
 def _players(args: Namespace, corpus: Corpus) -> list[_Player]:
     def player(name: str, model: str, weights: str) -> _Player:
-        policy = chosen_policy(Namespace(**vars(args) | {"weights": weights}), model, corpus)
-        return _Player(name, policy, chosen_detector(args, model, policy))
+        policy = chosen_policy(Namespace(**vars(args) | {"weights": weights}), model)
+        return _Player(name, policy, chosen_detector(args, policy, corpus))
 
     if args.checkpoints:
         [model] = args.model

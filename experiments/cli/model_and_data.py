@@ -6,23 +6,27 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from clustercoref.agents import MentionDetector, Policy, RuleDetector
+from clustercoref.agents import BatchPolicy, MentionDetector
 from clustercoref.agents.core.model import detector_of
+from clustercoref.agents.resolving.resolver import NO_DETECTOR
 from clustercoref.corpora import CORPORA, SPLITS, load_corpus
 from clustercoref.document import Document
-from clustercoref.errors import InputError, warn
+from clustercoref.errors import InputError
 from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.cli.outputs import check_only_gold
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
+from clustercoref.experiments.evaluation.gold import UNLABELLED_SETTINGS
+from clustercoref.experiments.evaluation.singletons import singletons_for
+from clustercoref.experiments.evaluation.training_data import TrainingData
 from clustercoref.experiments.runs.models import (
     WEIGHTS,
     check_is_a_model,
+    fitting_detector,
     load_detector,
     load_policy,
 )
 from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
-from clustercoref.experiments.runs.provenance import warn_of_seen
 from clustercoref.files import PathLike
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 
@@ -31,6 +35,7 @@ class Corpus(NamedTuple):
     title: str
     documents: list[Document]
     singletons: str
+    allow_seen: bool
 
 
 def add_model_and_data_flags(parser: ArgumentParser, several_models: bool = False) -> None:
@@ -47,9 +52,23 @@ def add_model_and_data_flags(parser: ArgumentParser, several_models: bool = Fals
     add("--fold", type=int, help="of a named corpus (default: the run's fold, or 0)")
     add("--mentions", choices=["gold", "predicted"], help="(default: predicted, given a detector)")
     add_detector_flag(parser)
-    add("--singletons", choices=SINGLETON_SETTINGS, help="(default: as the corpus or the run does)")
+    add_scoring_flags(parser)
     add("--weights", choices=WEIGHTS, default="best", help="of a run (default: best)")
     add_loading_flags(parser)
+
+
+def add_scoring_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--singletons", choices=SINGLETON_SETTINGS, help="(default: as the gold or the run does)")
+    add("--allow-seen", action="store_true", help="score documents that the model was trained on")
+
+
+def add_unlabelled_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--unlabelled",
+        choices=UNLABELLED_SETTINGS,
+        help="what to do with documents that have no gold clusters (default: refuse)",
+    )
 
 
 def add_detector_flag(parser: ArgumentParser) -> None:
@@ -82,26 +101,28 @@ def parse_with_policy_flags(parser: ArgumentParser, argv: Sequence[str]) -> Name
     return args
 
 
-def chosen_policy(args: Namespace, model: str, corpus: Corpus) -> Policy:
-    for run in filter(None, map(run_of, {model, args.detector or model})):
-        warn_of_seen(run.record, corpus.documents, corpus.title)
+def chosen_policy(args: Namespace, model: str) -> BatchPolicy:
     return load_policy(
         model, args.policy, weights=args.weights, device=args.device, allow=args.allow
     )
 
 
-def chosen_detector(args: Namespace, model: str, policy: Policy) -> MentionDetector | None:
+def chosen_detector(args: Namespace, policy: BatchPolicy, corpus: Corpus) -> MentionDetector | None:
     """None stands for the gold mentions."""
+    has_gold = any(document.clusters for document in corpus.documents)
     if args.mentions == "gold":
         if args.detector:
             raise InputError("--detector has no use with --mentions gold")
+        if not has_gold:
+            raise InputError(f"--mentions gold needs gold clusters, and {corpus.title} has none")
         return None
     if args.detector:
         return load_detector(args.detector, policy, device=args.device, allow=args.allow)
-    if args.mentions and not detector_of(policy):
-        warn(f"{model} has no mention detector, so rules stand in; --detector names another")
-        return RuleDetector()
-    return detector_of(policy)
+    if has_gold and not args.mentions:
+        return detector_of(policy)
+    if detector := fitting_detector(policy, args.device):
+        return detector
+    raise InputError(NO_DETECTOR)
 
 
 def input_paths(models: Iterable[str | None], data: str | None = None) -> list[PathLike]:
@@ -117,22 +138,26 @@ def input_paths(models: Iterable[str | None], data: str | None = None) -> list[P
 def chosen_corpus(args: Namespace, model: str) -> Corpus:
     check_is_a_model(model)
     run = run_of(model)
-    own = run.config.data if run else DataConfig(name=None)
     if not run and not args.data:
         raise InputError(f"--data is needed, since {model} is not a run folder")
+    title, documents = _read(args, run.config.data if run else DataConfig(name=None))
+    singletons = args.singletons or singletons_for(documents, run and TrainingData.of(run))
+    return Corpus(title, documents, singletons, args.allow_seen or args.split == "train")
+
+
+def _read(args: Namespace, own: DataConfig) -> tuple[str, list[Document]]:
+    """The title and the documents."""
     if not args.data and len(sources := own.sources(args.split)) > 1:
-        documents = replace(own, format=args.format or own.format).load(args.split)
-        return Corpus(" and ".join(sources), documents, args.singletons or own.singletons or "keep")
+        return " and ".join(sources), replace(own, format=args.format or own.format).load(
+            args.split
+        )
     data = args.data or own.source(args.split)
     if data not in CORPORA:
         if args.fold is not None or (args.data and args.split != "dev"):
-            warn(f"--split and --fold are for named corpora; all of {data} is used")
+            raise InputError(f"--split and --fold are for named corpora, and {data} is read whole")
         check_only_gold([data])
         format = args.format or (own.format if data in own.paths() else None)
-        documents = load_corpus(data, format=format)
-        return Corpus(data, documents, args.singletons or own.singletons or "keep")
-    same = data == own.name
-    fold = (own.fold_of(data) if same else 0) if args.fold is None else args.fold
-    singletons = args.singletons or (same and own.singletons) or CORPORA[data].singletons
+        return data, load_corpus(data, format=format)
+    fold = (own.fold_of(data) if data == own.name else 0) if args.fold is None else args.fold
     title = f"{data} {args.split}" + (f", fold {fold}" if CORPORA[data].folds > 1 else "")
-    return Corpus(title, load_corpus(data, args.split, fold), singletons)
+    return title, load_corpus(data, args.split, fold)

@@ -11,7 +11,8 @@ from pathlib import Path
 from clustercoref.agents import Prediction, Resolver, record
 from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
 from clustercoref.errors import InputError, check_range, located
-from clustercoref.experiments.cli.formats import add_format_flag, formats_among
+from clustercoref.experiments.cli.disguised_corpora import format_in
+from clustercoref.experiments.cli.formats import formats_among
 from clustercoref.experiments.cli.garbage_collection import collection_paused
 from clustercoref.experiments.cli.model_and_data import (
     add_detector_flag,
@@ -26,7 +27,13 @@ from clustercoref.experiments.inspection.viewer.page import view
 from clustercoref.experiments.runs.models import load
 from clustercoref.experiments.runs.names import run_of
 from clustercoref.files import decode
-from clustercoref.formats import is_corpus_file, output_format, read_documents, write_documents
+from clustercoref.formats import (
+    FORMATS,
+    is_corpus_file,
+    output_format,
+    read_documents,
+    write_documents,
+)
 from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, most_characters, tokenise
 from clustercoref.terminal import printable, say
 
@@ -88,7 +95,7 @@ def _parser() -> CommandParser:
     add("--model", default="general", help="general (the default), literary, or as for evaluate")
     add("--singletons", action="store_true", help="keep the mentions that join no other")
     add("--mentions", choices=["predicted", "gold"], help="gold: those that a corpus file marks")
-    add_format_flag(parser)
+    add("--format", choices=[*FORMATS, "text"], help="of files whose extension does not say")
     add_detector_flag(parser)
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument("--json", action="store_true", help="print a line per document")
@@ -106,9 +113,9 @@ def _read(
     name: str, format: str | None, language: str | None, args: Namespace
 ) -> Iterator[Tokenised]:
     path = Path(name).expanduser()
-    if format and name == "-":
-        raise InputError("standard input is read as raw text; --format needs a file")
-    if format or is_corpus_file(path):
+    if format != "text" and (format or is_corpus_file(path)):
+        if name == "-":
+            raise InputError("standard input is read as raw text; --format needs a file")
         documents = read_documents(path, format)
         check_key_of_output(args.output, documents)
         for document in documents:
@@ -130,6 +137,12 @@ def _read(
     with located(name):
         check_length(len(data) // most_characters(1), args.max_tokens)
     text = decode(data, name)
+    if not format and (likely := format_in(text)):
+        advice = "save it to a file and add" if name == "-" else "add"
+        raise InputError(
+            f"{name} looks like the corpus format {likely}; {advice} --format {likely}, or add "
+            "--format text if it is prose"
+        )
     with located(name):
         yield tokenise(
             text, "stdin" if name == "-" else name, max_tokens=args.max_tokens, language=language

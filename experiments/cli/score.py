@@ -23,8 +23,7 @@ def run(argv: Sequence[str]) -> None:
     parser.add_argument(
         "--singletons",
         choices=SINGLETON_SETTINGS,
-        default="keep",
-        help="drop removes clusters of one mention from both sides (default: keep)",
+        help="drop removes clusters of one mention from both sides (default: as the key does)",
     )
     parser.add_argument(
         "--match", choices=MATCHES, default="exact", help="of mentions (default: exact)"

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from clustercoref.agents import Policy
+from clustercoref.agents import BatchPolicy
 from clustercoref.agents.core.model import Mentions, detector_for
 from clustercoref.agents.core.runner import resolve_all
 from clustercoref.document import Document
+from clustercoref.experiments.evaluation.gold import gold_for
 from clustercoref.formats.text import check_lengths
 from clustercoref.metrics import Score, Scores, score_documents
 from clustercoref.terminal import progress
@@ -16,28 +17,38 @@ class Evaluation(NamedTuple):
     scores: Scores
     documents: list[Document]  # with the policy's clusters
     detector: Score | None = None  # of all that it found, before any singleton is dropped
+    seen: int = 0  # of the documents, how many the policy or its detector was trained on
 
     def as_dict(self) -> dict[str, Any]:
-        return self.scores.as_dict() | (
-            {"detector": self.detector._asdict()} if self.detector else {}
-        )
+        detector = {"detector": self.detector._asdict()} if self.detector else {}
+        return self.scores.as_dict() | detector | {"seen": self.seen}
 
 
 def evaluate(
-    policy: Policy,
+    policy: BatchPolicy,
     documents: Sequence[Document],
-    singletons: str = "keep",
+    singletons: str | None = None,
     mentions: Mentions = None,
     beam: int = 1,
+    *,
+    allow_seen: bool = False,
+    unlabelled: str | None = None,
 ) -> Evaluation:
     """Score the policy's play: by default on its detector's mentions, or else gold ones.
 
-    Play is greedy, unless a `beam` above 1 searches for the episode that it finds likeliest.
+    Args:
+        singletons: "keep" or "drop". By default, as the corpus, the labels or the model does.
+        beam: Play is greedy, unless a beam above 1 searches for the likeliest episode.
+        allow_seen: Score documents that the model was trained on, which are otherwise refused.
+        unlabelled: Documents without clusters are refused, unless this is "skip" or "score".
     """
     check_lengths(documents)
-    found = resolve_all(policy, progress(documents, "playing"), mentions, beam)
+    gold, singletons, seen = gold_for(
+        policy, documents, singletons, mentions, allow_seen, unlabelled
+    )
+    found = resolve_all(policy, progress(gold, "playing"), mentions, beam)
     detects = detector_for(policy, mentions)
-    detector = score_documents(documents, found)["mentions"] if detects else None
+    detector = score_documents(gold, found, "keep")["mentions"] if detects else None
     if singletons == "drop":
         found = [d.with_clusters(c for c in d.clusters if len(c) > 1) for d in found]
-    return Evaluation(score_documents(documents, found, singletons), found, detector)
+    return Evaluation(score_documents(gold, found, singletons), found, detector, seen)

@@ -18,6 +18,7 @@ from clustercoref.agents.policies.baselines import entities_of
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
 from clustercoref.envs.core.boards import AnyLinks
+from clustercoref.experiments.evaluation.gold import gold_for
 from clustercoref.experiments.evaluation.scoring import evaluate
 from clustercoref.features.languages import lexicon_of
 from clustercoref.features.mentions import KINDS, PRONOUN, MentionTraits
@@ -45,10 +46,16 @@ _MENTIONS_BACK = {
 def breakdown(
     policy: BatchPolicy[Any],
     documents: Sequence[Document],
-    singletons: str = "keep",
+    singletons: str | None = None,
     mentions: Mentions = None,
+    *,
+    allow_seen: bool = False,
+    unlabelled: str | None = None,
 ) -> dict[str, Any]:
     """What `evaluate --breakdown --json` prints under "breakdown"."""
+    documents, singletons, _ = gold_for(
+        policy, documents, singletons, mentions, allow_seen, unlabelled
+    )
     mentions = detector_for(policy, mentions) or "gold"
     counts: Counter[tuple[str, str]] = Counter()
     pronouns: list[bool] = []
@@ -60,7 +67,10 @@ def breakdown(
         counts.update(_cause_counts(document, played))
         pronouns += _third_person_answers(document, played)
     with evaluating(policy):
-        ceiling = evaluate(_OracleInPlaceOf(policy), documents, singletons, mentions)
+        oracle = _OracleInPlaceOf(policy)
+        ceiling = evaluate(
+            oracle, documents, singletons, mentions, allow_seen=allow_seen, unlabelled=unlabelled
+        )
     offered = Counter(chain(*map(_offer_counts, documents, ceiling.documents)))
 
     def recall(distance: str) -> dict[str, Any]:

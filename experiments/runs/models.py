@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clustercoref.agents import MentionDetector, Policy, RandomPolicy, Resolver, RuleDetector
+from clustercoref.agents import BatchPolicy, MentionDetector, RandomPolicy, Resolver, RuleDetector
 from clustercoref.agents.core.model import (
     attach_detector,
     check_weights_are_reachable,
@@ -18,15 +18,20 @@ from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config, Spec
 from clustercoref.experiments.config.settings import mapping_settings
+from clustercoref.experiments.evaluation.training_data import attach_training_data, training_data_of
 from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
 from clustercoref.experiments.runs.trust import check_classes
 from clustercoref.files import PathLike
 from clustercoref.formats.text import MAX_TOKENS
+from clustercoref.terminal import say
 
 if TYPE_CHECKING:
     from torch import nn
 
 WEIGHTS = ("best", "last", "pretrained")
+# For a corpus, the bundled model whose detector learned that corpus's kind of mention.
+_DETECTOR_OF_CORPUS = {"litbank": "literary", "ontogum": "general"}
+_BALANCED_THRESHOLD = 0.3  # where general's detector is about as precise as it is complete
 _IMPORT_PATH = re.compile(r"([^\W\d]\w*\.)+\w+")
 
 
@@ -48,19 +53,34 @@ def load(
 ) -> Resolver:
     """A bundled model, a run folder or a policy, ready for text. It stores none of that text."""
     policy = load_policy(model, device=device, allow=allow)
-    other = load_detector(detector, policy, device=device, allow=allow) if detector else None
-    for part in (policy, other):
+    if detector:
+        finder: MentionDetector | None = load_detector(detector, policy, device=device, allow=allow)
+    else:
+        finder = fitting_detector(policy, device)
+    for part in (policy, finder):
         if is_module(part):
             from clustercoref.agents import Encoder  # imports torch
 
             for module in part.modules():
                 if isinstance(module, Encoder):
                     module.on_disk = False
-    return Resolver(policy, other, max_tokens)
+    return Resolver(policy, finder, max_tokens)
+
+
+def fitting_detector(policy: BatchPolicy, device: str) -> MentionDetector | None:
+    """The policy's own, or else a bundled one that was trained on the same corpus."""
+    if own := detector_of(policy):
+        return own
+    trained = training_data_of(policy)
+    for corpus in trained.config.sources("train") if trained else ():
+        if name := _DETECTOR_OF_CORPUS.get(corpus):
+            say(f"the model has no mention detector, so it takes that of {name}")
+            return load_detector(name, policy, device=device)
+    return None
 
 
 def load_detector(
-    name: PathLike, policy: Policy, *, device: str = "cpu", allow: Collection[str] = ()
+    name: PathLike, policy: BatchPolicy, *, device: str = "cpu", allow: Collection[str] = ()
 ) -> MentionDetector:
     """Of a run or a bundled model; or "rules", "rules:SPACY_MODEL" or an import path."""
     kind, _, spacy_model = str(name).partition(":")
@@ -69,6 +89,9 @@ def load_detector(
     if run_of(name):
         if not (own := detector_of(load_policy(name, device=device, allow=allow))):
             raise InputError(f"{name} has no mention detector")
+        if name in BUNDLED and not detector_of(policy):
+            # A policy that only ever met gold mentions would merge the doubtful candidates too.
+            own.threshold = max(own.threshold, _BALANCED_THRESHOLD)  # type: ignore[attr-defined]
         return own
     if not _IMPORT_PATH.fullmatch(str(name)):
         raise InputError(f"{name}: no such run folder, detector (rules) or import path")
@@ -90,8 +113,8 @@ def load_policy(
     weights: str = "best",
     device: str = "cpu",
     allow: Collection[str] = (),
-    into: Policy | None = None,
-) -> Policy:
+    into: BatchPolicy | None = None,
+) -> BatchPolicy:
     """The policy of a run folder, a built-in name or an import path.
 
     `arguments` are for the class of the last two. A run that someone else trained may use only
@@ -106,6 +129,7 @@ def load_policy(
     if run:
         check_classes(run, [None if into else run.config.policy, run.config.detector], allow)
         policy = policy_of(run.config, into, run.build)
+        attach_training_data(run, policy, detector_of(policy))
     elif into:
         raise InputError(f"{model} is not a run folder, so it has no weights to fill a policy with")
     else:
@@ -116,9 +140,11 @@ def load_policy(
     return policy
 
 
-def policy_of(config: Config, given: Policy | None, build: Callable[[Spec], Any]) -> Policy:
+def policy_of(
+    config: Config, given: BatchPolicy | None, build: Callable[[Spec], Any]
+) -> BatchPolicy:
     """A run's policy, with the config's language and detector. One given keeps its own detector."""
-    policy: Policy = build(config.policy) if given is None else given
+    policy: BatchPolicy = build(config.policy) if given is None else given
     if isinstance(policy, RandomPolicy) and given is None:
         policy._add_seed(config.seed)
     check_weights_are_reachable(policy)
@@ -133,8 +159,8 @@ def _spec(model: str, arguments: Mapping[str, Any]) -> Spec:
     path = f"clustercoref.agents.{BUILT_IN[model]}" if model in BUILT_IN else model
     check_is_a_model(model)
     policy_class = import_class(path)
-    if not issubclass(policy_class, Policy):
-        raise InputError(f"{path} is not a subclass of clustercoref.agents.Policy")
+    if not issubclass(policy_class, BatchPolicy):
+        raise InputError(f"{path} is not a subclass of clustercoref.agents.BatchPolicy")
     if inspect.isabstract(policy_class):
         raise InputError(f"{path} must define {', '.join(policy_class.__abstractmethods__)}")
     parameters = inspect.signature(policy_class).parameters.values()

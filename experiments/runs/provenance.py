@@ -2,12 +2,11 @@
 
 import hashlib
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
 from clustercoref.document import Document
-from clustercoref.errors import warn
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.splits import Splits
@@ -49,12 +48,3 @@ def make_record(config: Config, splits: Splits, source: Run | None) -> dict[str,
 
 def _summary(documents: Sequence[Document]) -> dict[str, Any]:
     return {"documents": len(documents), "sha256": checksum(documents)}
-
-
-def warn_of_seen(record: Mapping[str, Any], documents: Sequence[Document], what: str) -> None:
-    trained_on = set(record["trained_on"])
-    if seen := [document.id for document in documents if document.fingerprint in trained_on]:
-        warn(
-            f"the model trained on {len(seen)} of the {len(documents)} documents of {what}, such "
-            f"as {seen[0]!r}, so their scores are too high"
-        )

@@ -9,8 +9,10 @@ from typing import Any
 import torch
 
 from clustercoref.agents import BatchPolicy, Learner
+from clustercoref.agents.core.model import detector_of
 from clustercoref.document import Document
 from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.evaluation.training_data import attach_training_data, trained_on
 from clustercoref.experiments.migrations import with_format_1_defaults, with_stored_objects
 from clustercoref.experiments.runs.checkpoints import check_checkpoint
 from clustercoref.experiments.runs.epochs import train_epochs
@@ -68,6 +70,7 @@ def train(
     splits = load_splits(config, documents)
     config = with_singleton_setting(config, splits)
     origins = make_record(config, splits, source)
+    origins["trained_on"] = sorted({*origins["trained_on"], *trained_on(policy)})
     allowed = config.allow_seen or under_way
     origins["seen_in_dev"] = seen_in_dev(splits.dev, set(origins["trained_on"]), allowed)
     # A run's dev scores must all be of the same documents, and format 1 left none out.
@@ -82,5 +85,6 @@ def train(
             origins = run.record if under_way else run.record | origins
         run.begin(config, origins)
         trust(run)
+        attach_training_data(Run(out), parts.policy, detector_of(parts.policy))
         train_epochs(config, parts, run, list(callbacks))
     return TrainedRun(run.folder, parts.policy, run.history, documents)

@@ -22,7 +22,9 @@ def validate(config: Config, parts: Parts, choose_thresholds: bool = True) -> di
         with evaluating(policy):
             policy.tune(dev, singletons)
     with counting_actions() as counted:
-        figures = {"dev": evaluate(policy, dev, singletons).as_dict()}
+        # `train` has already settled which documents are fit for dev.
+        result = evaluate(policy, dev, singletons, allow_seen=True, unlabelled="score")
+        figures = {"dev": result.as_dict()}
     return figures | _collapse_in(counted)
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import clustercoref
-from clustercoref import Document, InputError, InputWarning, parse_brackets
+from clustercoref import Document, InputError, parse_brackets
 from clustercoref.agents import Policy, Resolver, RuleDetector, StringMatch, resolve
 from clustercoref.agents.resolving.rewriting import rewrite
 from clustercoref.formats.text import Tokenised, tokenise
@@ -93,11 +93,9 @@ def test_own_mentions_and_speakers():
         resolver.predict("a b", mentions=[(1, 2)])
 
 
-def test_a_model_without_a_detector_says_so():
-    with pytest.warns(InputWarning, match="rules stand in"):
-        assert words(clustercoref.load("string-match").predict("So he left, he said.")) == [
-            ["he"] * 2
-        ]
+def test_a_model_without_a_detector_refuses_raw_text():
+    with pytest.raises(InputError, match="has no mention detector"):
+        Resolver(StringMatch()).predict("So he left, he said.")
 
 
 @pytest.mark.parametrize("filler", ["The rain fell all day long. ", "rain and more rain "])

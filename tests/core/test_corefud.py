@@ -175,8 +175,8 @@ def test_a_long_document_is_matched_head_by_head(tmp_path, monkeypatch):
     [
         ("score {0} {0} --match head", True),
         ("score {0} {0}", False),
-        ("predict {0} --model string-match --output out.conllu", True),
-        ("predict {0} --model string-match --output out.jsonl", False),
+        ("predict {0} --model string-match --mentions gold --output out.conllu", True),
+        ("predict {0} --model string-match --mentions gold --output out.jsonl", False),
         ("evaluate --data {0} --model string-match --output out.conllu", True),
     ],
 )

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from clustercoref import load_corpus, read_documents, write_documents
+from clustercoref import read_documents, write_documents
 from clustercoref.experiments.cli.dispatch import COMMANDS
 
 METRICS = ["muc", "b3", "ceafm", "ceafe", "lea", "blanc", "mentions"]
@@ -23,7 +23,7 @@ def test_the_sample_model_beats_string_match_on_test(cli, sample_run):
 
 def test_evaluate_repeats_the_best_dev_score_of_training(cli, sample_run):
     history = json.loads((sample_run / "history.json").read_text())
-    best = max(epoch["dev"]["conll"] for epoch in history if epoch["stage"] == "train")
+    best = max(epoch["dev"]["conll"] for epoch in history)
     assert scores(cli, "evaluate", "--model", sample_run)["conll"] == best
     last = scores(cli, "evaluate", "--model", sample_run, "--weights", "last")
     assert last == history[-1]["dev"]
@@ -36,8 +36,8 @@ def test_saved_clusters_score_the_same(cli, sample_dev, output, singletons):
     setting = ["--singletons", singletons]
     flags = ["--model", "string-match", "--data", "key.jsonl", "--output", output, *setting]
     evaluated = scores(cli, "evaluate", *flags)
-    assert scores(cli, "score", "key.jsonl", output, *setting) == evaluated
-    assert list(evaluated) == [*METRICS, "conll", "singletons"]
+    assert scores(cli, "score", "key.jsonl", output, *setting) | {"seen": 0} == evaluated
+    assert list(evaluated) == [*METRICS, "conll", "singletons", "seen"]
     assert list(evaluated["b3"]) == ["recall", "precision", "f1"]
 
 
@@ -45,15 +45,6 @@ def test_a_table_names_its_setting(cli):
     out = cli("evaluate", "--model", "oracle", "--data", "sample", "--singletons", "drop").out
     assert "sample dev" in out and "gold mentions, singletons dropped" in out
     assert out.split()[-2:] == ["CoNLL", "100.00"]
-
-
-def test_evaluate_warns_of_training_documents_under_any_name(cli, sample_run):
-    write_documents(load_corpus("sample", "train")[:2], "renamed.jsonl")
-    text = Path("renamed.jsonl").read_text().replace('"doc_key": "', '"doc_key": "x')
-    Path("renamed.jsonl").write_text(text)
-    warned = cli("evaluate", "--model", sample_run, "--data", "renamed.jsonl").err
-    assert "trained on 2 of the 2 documents" in warned
-    assert cli("evaluate", "--model", sample_run, "--split", "test").err == ""
 
 
 def test_convert_loses_no_cluster(cli, sample_dev):

@@ -159,7 +159,8 @@ def test_each_corpus_and_metric_has_the_figure_of_evaluate(cli, halves):
         for metric in ("muc", "lea", "conll")
     ]
     for row, run in zip(rows, "ab" * 6, strict=True):
-        data = ["--data", row["data"].split()[0], "--split", "test", "--singletons", "drop"]
+        data = ["--data", row["data"].split()[0], "--singletons", "drop"]
+        data += ["--split", "test"] if "sample" in data else []
         figure = json.loads(cli("evaluate", "--model", f"runs/{run}", *data, "--json").out)
         figure = figure[row["metric"]]
         assert float(row["f1"]) == pytest.approx(
@@ -186,7 +187,7 @@ def test_on_another_corpus_the_training_data_is_part_of_the_system(cli, refusal,
         ("one.jsonl", 2, "mine"),
         ("two.jsonl", 2, "mine"),
     ]
-    assert "the model trained on 3 of" in cli("compare", "runs", "--data", "sample").err
+    assert compare("runs", data="sample").rows[0]["seen"] == 0  # a rule learns nothing
 
     shutil.copy("one.jsonl", "two.jsonl")
     rule_run(cli, "two2", "StringMatch", *files, "--seed", 2)

@@ -66,11 +66,9 @@ def test_the_flag_overrules_extensions_that_all_mislead(cli, story):
 
 def test_a_run_remembers_the_format_of_its_own_files(cli, key, sample_dev):
     write_documents(sample_dev[:2], "more", format="conll")
-    data = "--data.train [key,more] --data.dev key --data.format conll"
+    data = "--data.train [key,more] --data.dev key --data.format conll --allow-seen"
     cli("train", "--out", "run", "--epochs", "1", "--pretrain_epochs", "0", *data.split())
-    assert "on key: 1 document" in cli("evaluate", "--model", "run").out.replace(
-        f"{Path.cwd()}/", ""
-    )
+    assert "key: 1 document" in cli("evaluate", "--model", "run", "--allow-seen").out
     assert "3 document(s)" in cli("evaluate", "--model", "run", "--split", "train").out
     write_documents(sample_dev[2:], "other.jsonl")
     assert "4 document(s)" in cli("evaluate", "--model", "run", "--data", "other.jsonl").out

@@ -76,9 +76,9 @@ def test_an_even_split_has_no_winner():
 
 def test_a_document_without_gold(cli, sample_run):
     Path("plain.brackets").write_text("Then Ann Lee lost her keys .\nShe told Mr. Roe .")
-    flags = ["inspect", "--model", sample_run, "--data", "plain.brackets"]
+    flags = ["inspect", "--model", sample_run, "--data", "plain.brackets", "--detector", "rules"]
     result = cli(*flags, "--save", "t.json", "--html", "t.html", "--graphml", "t.graphml")
-    assert "no gold" in result.out and "rules find its mentions" in result.err
+    assert "no gold" in result.out
     saved = read_trajectory("t.json")
     assert list(map(saved.document.text, saved.mentions)) == ["Ann Lee", "her", "She", "Mr. Roe"]
     assert "reward +" not in cli(*flags).out

@@ -46,7 +46,7 @@ def write_folder(language, split):
             for i, (word, tag, parse, speaker, label) in enumerate(
                 map(str.split, sentence.splitlines())
             ):
-                word = split if word in ("farm", "工厂") and split == "dev" and part else word
+                word = f"{word}{part}" if word in ("farm", "工厂") and split == "dev" else word
                 cells = [name, part, i, word, tag, parse, "-", "-", "-", speaker, "*", "*", label]
                 lines.append("   ".join(map(str, cells)))
             lines.append("")

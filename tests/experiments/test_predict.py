@@ -9,6 +9,7 @@ import spacy
 
 import clustercoref
 from clustercoref import read_documents, write_documents
+from clustercoref.experiments.cli.disguised_corpora import format_in
 from clustercoref.experiments.runs.names import BUNDLED, run_of
 
 RULES = ["--model", "string-match", "--detector", "rules"]
@@ -72,6 +73,72 @@ def test_a_corpus_file_brings_its_tokens_and_on_request_its_mentions(cli, story)
 def test_a_mistake_gets_one_message(refusal, text_file, flags, message):
     Path("latin.txt").write_bytes("a\ncafé".encode("latin-1"))
     assert message in refusal("predict", *flags.split())
+
+
+@pytest.mark.parametrize("format", ["conll", "conllu", "jsonl", "brackets"])
+def test_a_corpus_under_a_misleading_name_is_not_read_as_prose(cli, refusal, story, format):
+    write_documents([story], "a.txt", format)
+    Path("a.txt").write_text(Path("a.txt").read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert f"add --format {format}," in refusal("predict", "a.txt", *RULES)
+    texts = [
+        json.loads(cli("predict", "a.txt", *RULES, "--json", "--format", name).out)["text"]
+        for name in (format, "text")
+    ]
+    assert texts == [" ".join(story.tokens), Path("a.txt").read_bytes().decode()]
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("Ann\t(1)\nsaw\t-\nherself\t(1)\n", "conll"),
+        ("[Ann]1 met [Bob]2 .", "brackets"),
+        ("[Ann]ann saw [herself]ann .", "brackets"),
+        ('{A:kind="name" Anne} se lave {A les mains}.', "sacr"),
+        ("[T]he court [walk]ed out [1], as [t]he rest [sic] did [2][3].", None),
+        ("Thanks. (Applause)\nSee Lee (2017)\nand Clark (2017)\nBye - \n(Applause)", None),
+        (r"Take {a, b} and {a, c}, or \emph{the one} and \emph{the other}.", None),
+    ],
+)
+def test_markup_without_a_heading_is_told_from_prose(text, format):
+    assert format_in(text) == format
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [("Bo left.".encode("utf-16-le"), "UTF-16"), (b"[Bo]1 saw [Al]2 .", "--format brackets")],
+)
+def test_standard_input_is_checked_as_a_file_is(refusal, monkeypatch, data, message):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    Path("a.txt").write_bytes(data)
+    for name in ("-", "a.txt"):
+        assert message in refusal("predict", name, *RULES)
+
+
+@pytest.fixture
+def gold_run(cli):
+    """A run on gold mentions."""
+    cli("train", "--policy", "StringMatch", "--out", "run")
+    Path("a.brackets").write_text("Ann lost her keys .\nAnn found her keys .")
+    Path("a.txt").write_text("Ann lost her keys. She found them.")
+
+
+def test_a_run_that_no_detector_fits_asks_for_one(refusal, gold_run):
+    for command in ("predict a.txt", "inspect --data a.brackets", "evaluate --mentions predicted"):
+        assert "has no mention detector" in refusal(*command.split(), "--model", "run")
+    assert clustercoref.load("run").predict("Bo, Bo", mentions=[(0, 2), (4, 6)]).clusters
+    with pytest.raises(clustercoref.InputError, match="has no mention detector"):
+        spacy.blank("en").add_pipe("clustercoref", config={"model": "run"})
+    nlp = spacy.blank("en")
+    nlp.add_pipe("clustercoref", config={"model": "run", "detector": "rules"})
+    assert nlp("So Bo saw Bo.").spans
+
+
+@pytest.mark.parametrize(("corpus", "has_things"), [("litbank", False), ("ontogum", True)])
+def test_a_run_on_gold_mentions_takes_the_detector_of_its_corpus(cli, gold_run, corpus, has_things):
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text().replace("name: sample", f"name: {corpus}"))
+    shown = cli("predict", "a.txt", "--model", "run", "--singletons").out
+    assert shown.startswith("[Ann]1 lost") and ("keys]" in shown) == has_things
 
 
 def test_the_spacy_component_fills_the_spans(detecting_run):

@@ -39,11 +39,14 @@ def compare(
     curves: PathLike | None = None,
     device: str = "cpu",
     allow: Collection[str] = (),
+    allow_seen: bool = False,
+    unlabelled: str | None = None,
 ) -> Comparison:
     """Each system's F1 and its difference from the baseline, with 95% intervals.
 
     `runs` are run folders, folders of them, or objects with a `folder`. They are scored on their
     own data, or else on each of `data`: named corpora, files, or documents by a name of yours.
+    `singletons`, `allow_seen` and `unlabelled` are as for `evaluate`.
     """
     metrics = list(dict.fromkeys([metrics] if isinstance(metrics, str) else metrics))
     _check_choices("metric", metrics or [""], TITLES)
@@ -62,17 +65,19 @@ def compare(
         other_corpus(found, *named, split, singletons, data_format) for named in others.items()
     ]
     corpora = corpora or [own_split(found, split, singletons)]
+    corpora = [corpus.with_labels(unlabelled) for corpus in corpora]
     for corpus in corpora:
         check_pairing(systems, corpus.parts)
+    seen = [[corpus.count_seen(s.runs, allow_seen) for s in systems] for corpus in corpora]
     if curves:
         check_curves(systems, Path(curves))
 
     results = score_systems(systems, corpora, found)
     rows = [
         row
-        for corpus, by_system in zip(corpora, results, strict=True)
+        for corpus, by_system, counts in zip(corpora, results, seen, strict=True)
         for metric in metrics
-        for row in _rows(systems, by_system, corpus, metric, mentions)
+        for row in _rows(systems, by_system, counts, corpus, metric, mentions)
     ]
     if curves:
         plot_curves(systems, metrics, Path(curves).expanduser())
@@ -98,6 +103,7 @@ def _by_name(data: Corpora) -> dict[str, Data]:
 def _rows(
     systems: Sequence[System],
     results: Sequence[Results],
+    seen: Sequence[int],
     corpus: ScoredCorpus,
     metric: str,
     mentions: str,
@@ -120,4 +126,5 @@ def _rows(
             documents=corpus.size,
             mentions=mentions,
             singletons=corpus.singletons,
+            seen=seen[number],
         )

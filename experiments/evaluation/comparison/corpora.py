@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 from clustercoref.corpora import CORPORA, Data, load_corpus
 from clustercoref.document import Document
-from clustercoref.errors import InputError, warn
+from clustercoref.errors import InputError, located, warn
 from clustercoref.experiments.evaluation.challenges import PROTOCOLS
 from clustercoref.experiments.evaluation.comparison.loading import Loaders
+from clustercoref.experiments.evaluation.gold import labelled, seen_among
+from clustercoref.experiments.evaluation.singletons import singletons_for
+from clustercoref.experiments.evaluation.training_data import TrainingData
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.provenance import checksum
+from clustercoref.formats.text import check_lengths
 
 
 class Fold(NamedTuple):
@@ -36,6 +40,24 @@ class ScoredCorpus(NamedTuple):
     def size(self) -> int:
         return sum({part.fold: len(part.documents) for part in self.parts.values()}.values())
 
+    def with_labels(self, unlabelled: str | None) -> "ScoredCorpus":
+        parts = {}
+        for run, part in self.parts.items():
+            with located(self.title):
+                check_lengths(part.documents)
+                parts[run] = part._replace(documents=labelled(part.documents, unlabelled))
+        return self._replace(parts=parts)
+
+    def count_seen(self, runs: Iterable[Run], allow_seen: bool) -> int:
+        """The documents that one of these runs was both trained and scored on."""
+        seen: set[tuple[Fold, str]] = set()
+        for run in (run for run in runs if run.weights("best").exists()):  # a rule learns nothing
+            fold, _, documents = self.parts[run]
+            with located(f"{run.folder} on {self.title}"):
+                own = seen_among(documents, TrainingData.of(run).fingerprints, allow_seen)
+            seen.update((fold, document.id) for document in own)
+        return len(seen)
+
 
 def own_split(runs: Mapping[Run, Loaders], split: str, singletons: str | None) -> ScoredCorpus:
     """Each run on the split of its own data."""
@@ -53,7 +75,7 @@ def own_split(runs: Mapping[Run, Loaders], split: str, singletons: str | None) -
             warn(f"the dev data of {run.folder} has changed since it was trained")
             changed = ", changed since training"
     sources = [(run.config.data.source(split), run.config.data.fold) for run in runs]
-    return _checked(ScoredCorpus(_title(sources, split) + changed, setting, parts))
+    return ScoredCorpus(_title(sources, split) + changed, setting, parts)
 
 
 def other_corpus(
@@ -83,11 +105,10 @@ def other_corpus(
         # Runs of several folds that meet on the same documents count as so many more seeds.
         replicate = run.config.seed + 2**32 * (own.fold - number)
         parts[run] = Part(folds[number], replicate, loaded[number])
-        usual = CORPORA[named].singletons if named and named != own.name else own.singletons
-        settings[run] = singletons or usual or "keep"
+        settings[run] = singletons or singletons_for(loaded[number], TrainingData.of(run))
     setting = the_same("singleton settings", settings, "; --singletons chooses one for all")
     title = _title([(name, number) for number in loaded], split) if name == named else name
-    return _checked(ScoredCorpus(title, setting, parts))
+    return ScoredCorpus(title, setting, parts)
 
 
 def recorded(run: Run, split: str) -> str:
@@ -110,10 +131,3 @@ def _title(sources: Sequence[tuple[str, int]], split: str) -> str:
 
     distinct = sorted({source for source, _ in sources})
     return " and ".join(named(source) if source in CORPORA else source for source in distinct)
-
-
-def _checked(corpus: ScoredCorpus) -> ScoredCorpus:
-    for part in corpus.parts.values():
-        if not any(document.clusters for document in part.documents):
-            raise InputError(f"{corpus.title} has no gold clusters to score against")
-    return corpus

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from clustercoref.agents import Policy
+from clustercoref.agents import BatchPolicy
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.classes import FROM_PYTHON
@@ -26,7 +26,7 @@ Given = PathLike | HasFolder
 
 
 class Loaders(NamedTuple):
-    policy: Callable[[], Policy]  # with the best weights
+    policy: Callable[[], BatchPolicy]  # with the best weights
     documents: Callable[[str], list[Document]]  # of one of the run's own splits
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from clustercoref.agents.core.runner import resolve_all
 from clustercoref.experiments.evaluation.comparison.corpora import Fold, ScoredCorpus
 from clustercoref.experiments.evaluation.comparison.loading import Loaders
 from clustercoref.experiments.evaluation.comparison.systems import System
-from clustercoref.experiments.evaluation.scoring import evaluate
 from clustercoref.experiments.runs.folder import Run
-from clustercoref.experiments.runs.provenance import warn_of_seen
 from clustercoref.metrics.scores import Counts, count
 from clustercoref.terminal import progress
 
@@ -22,10 +21,9 @@ def score_systems(
     pending = [(number, run) for number, system in enumerate(systems) for run in system.runs]
     for number, run in progress(pending, "scoring"):
         policy = loaders[run].policy()
-        for (title, singletons, parts), by_system in zip(corpora, results, strict=True):
+        for (_, singletons, parts), by_system in zip(corpora, results, strict=True):
             fold, replicate, gold = parts[run]
-            warn_of_seen(run.record, gold, f"{title} that {run.folder} is scored on")
-            found = evaluate(policy, gold, singletons).documents
+            found = resolve_all(policy, progress(gold, "playing"))
             by_system[number].setdefault(fold, {})[replicate] = [
                 count(key.clusters, response.clusters, singletons)
                 for key, response in zip(gold, found, strict=True)

@@ -44,6 +44,7 @@ class Row(TypedDict):
     documents: int
     mentions: str
     singletons: str
+    seen: int  # of the documents, how many the system was trained on
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,13 @@ def _caption(rows: Sequence[Row], one_seed: bool) -> str:
         )
 
     metrics = ", ".join(dict.fromkeys(TITLES[row["metric"]] for row in rows))
+    seen = dict.fromkeys(
+        f"{row['system']} was trained on {row['seen']} of the documents of {row['data']}. "
+        for row in rows
+        if row["seen"]
+    )
     return (
-        f"{metrics} F1 {'; '.join(dict.fromkeys(map(setting, rows)))}. "
+        f"{metrics} F1 {'; '.join(dict.fromkeys(map(setting, rows)))}. {''.join(seen)}"
         "Intervals are over seeds and documents"
         + ("; with one seed, they leave out the variation between seeds." if one_seed else ".")
     )

@@ -1,0 +1,64 @@
+"""The gold that a model can be fairly scored against."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from clustercoref.agents import BatchPolicy
+from clustercoref.agents.core.model import Mentions, detector_for
+from clustercoref.document import Document
+from clustercoref.errors import InputError, unknown
+from clustercoref.experiments.evaluation.singletons import singletons_for
+from clustercoref.experiments.evaluation.training_data import trained_on, training_data_of
+
+UNLABELLED_SETTINGS = ("skip", "score")
+
+
+class Gold(NamedTuple):
+    documents: list[Document]
+    singletons: str
+    seen: int  # of the documents, how many the policy or its detector was trained on
+
+
+def gold_for(
+    policy: BatchPolicy,
+    documents: Iterable[Document],
+    singletons: str | None,
+    mentions: Mentions,
+    allow_seen: bool,
+    unlabelled: str | None,
+) -> Gold:
+    """The arguments are those of `evaluate`."""
+    gold = labelled(list(documents), unlabelled)
+    seen = seen_among(gold, trained_on(policy, detector_for(policy, mentions)), allow_seen)
+    return Gold(gold, singletons or singletons_for(gold, training_data_of(policy)), len(seen))
+
+
+def labelled(documents: Sequence[Document], unlabelled: str | None) -> list[Document]:
+    """No format tells a text that was never labelled from one with nothing to label."""
+    if unlabelled not in (None, *UNLABELLED_SETTINGS):
+        raise unknown("setting of unlabelled", unlabelled, UNLABELLED_SETTINGS)
+    if unlabelled == "score":
+        return list(documents)
+    if not any(document.clusters for document in documents):
+        raise InputError("the documents have no gold clusters to score against")
+    bare = [document for document in documents if not document.clusters]
+    if bare and not unlabelled:
+        raise InputError(
+            f"{len(bare)} of the {len(documents)} documents have no gold clusters, such as "
+            f"{bare[0].id!r}. Add --unlabelled skip if they were never labelled, or --unlabelled "
+            "score if they have nothing to label (unlabelled= in Python)"
+        )
+    return [document for document in documents if document.clusters]
+
+
+def seen_among(
+    documents: Sequence[Document], fingerprints: Collection[str], allow_seen: bool
+) -> list[Document]:
+    seen = [document for document in documents if document.fingerprint in fingerprints]
+    if seen and not allow_seen:
+        raise InputError(
+            f"the model was trained on {len(seen)} of the {len(documents)} documents, such as "
+            f"{seen[0].id!r}, so its score would be too high. Choose other documents, or add "
+            "--allow-seen (allow_seen=True in Python)"
+        )
+    return seen
