@@ -118,25 +118,25 @@ def test_a_job_is_waited_for_until_the_queue_says_that_it_has_ended(monkeypatch)
 
 @pytest.mark.usefixtures("stand_ins")
 def test_the_same_command_finds_the_jobs_that_a_signal_left_running(cli, monkeypatch):
-    Path("s.yaml").write_text("base: sample\ngrid: {seed: [0, 1, 2]}")
+    Path("s.yaml").write_text("base: sample\ngrid: {seed: [0, 1, 2, 3]}")
     Path("held").touch()
-    Path("queue").write_text("7_0 RUNNING\n7_1 PENDING\n7_2 RUNNING\n")
+    Path("queue").write_text("".join(f"7_{task} RUNNING\n" for task in range(4)))
     again = ["sweep", "s.yaml", "--slurm"]
     with subprocess.Popen([sys.executable, "-m", "clustercoref.experiments", *again]) as first:
-        while first.poll() is None and not Path("runs/s/jobs/seed=2.slurm").exists():
+        while first.poll() is None and not Path("runs/s/jobs/seed=3.slurm").exists():
             time.sleep(0.1)
         first.terminate()
     assert first.returncode == -signal.SIGTERM
     assert "job 7_0 still has seed=0 with other settings" in cli(*again, "--epochs=9", code=2).err
     assert not Path("cancelled").exists()
 
-    queues = iter([{"7_0": "TIMEOUT", "7_1": "PENDING", "7_2": "RUNNING"}])
-    ended = dict.fromkeys(("7_0", "7_1", "7_2"), "CANCELLED")
+    queues = iter([{"7_0": "TIMEOUT", "7_2": "PENDING", "7_3": "RUNNING"}])
+    ended = {f"7_{task}": "CANCELLED" for task in range(4)}
     monkeypatch.setattr(slurm, "_queue", lambda: next(queues, ended))
     err = cli(*again, code=2).err
-    assert "--array=0-0" in Path("submitted.sh").read_text()
-    assert "seed=1 is still Slurm job 7_1" in err and "seed=0 is still" not in err
-    assert "seed=2: failed: Slurm job 7_2 ended as CANCELLED" in err
+    assert "--array=0-1" in Path("submitted.sh").read_text()
+    assert "seed=2 is still Slurm job 7_2" in err and "seed=0 is still" not in err
+    assert "seed=3: failed: Slurm job 7_3 ended as CANCELLED" in err
 
 
 @pytest.fixture
