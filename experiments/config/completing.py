@@ -1,5 +1,6 @@
 """The settings that follow from the corpus, the model to continue or the current folder."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +10,10 @@ from clustercoref.experiments.config.paths import absolute
 from clustercoref.experiments.config.schema import Config, DataConfig, Inferred
 
 
-def completed(config: Config, source: DataConfig | None) -> Config:
-    """`source` is the data of the model that the run continues."""
+def completed(config: Config, source: DataConfig | None, keys: Collection[str]) -> Config:
+    """`source` is the data of the model that the run continues, and `keys` are those given."""
+    if source and "data.language" in keys:  # even as null
+        source = replace(source, language=None)
     given = config.data
     data = replace(given, **{s: absolute(f"data.{s}", getattr(given, s)) for s in SPLITS})
     named = [name for name in data.corpora if name in CORPORA]

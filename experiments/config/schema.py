@@ -21,6 +21,9 @@ class Inferred(str):
     """A value that the user did not give. It may give way where one that they gave may not."""
 
 
+yaml.SafeDumper.add_representer(Inferred, yaml.SafeDumper.represent_str)
+
+
 @dataclass(frozen=True)
 class DataConfig:
     """The corpus.
@@ -212,7 +215,6 @@ class Config:
 
     def as_yaml(self) -> str:
         values = asdict(self)
-        values["data"] |= {k: str(v) for k, v in values["data"].items() if isinstance(v, Inferred)}
         values["threads"] = values.pop("threads")  # always last, so that a cut file lacks it
         return yaml.safe_dump(values, sort_keys=False)
 

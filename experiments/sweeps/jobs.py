@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -33,6 +33,7 @@ class Job(NamedTuple):
     name: str
     config: Config
     sweep: Path  # the folder of all the runs
+    allow: Collection[str] = ()
 
     @property
     def run(self) -> Run:
@@ -63,6 +64,7 @@ class Job(NamedTuple):
         log.touch()
         command = [sys.executable, "-P", "-m", "clustercoref.experiments", "train", "--resume"]
         command += ["--config", str(config), "--out", str(self.run.folder)]
+        command += [f"--allow={name}" for name in self.allow]
         threads = {"OMP_NUM_THREADS": str(self.config.threads)}
         return Process(command, threads, log, log.stat().st_size)
 

@@ -52,9 +52,9 @@ class Recipe:
 
     def job(self, name: str, sweep: Path) -> Job:
         """A run that continues a model may outlive it, and then has what it inherited itself."""
-        if self.config.start_from and not run_of(self.config.start_from):
-            return Job(name, replace(self, resumed=Run(sweep / name)).config, sweep)
-        return Job(name, self.config, sweep)
+        outlives = self.config.start_from and not run_of(self.config.start_from)
+        recipe = replace(self, resumed=Run(sweep / name)) if outlives else self
+        return Job(name, recipe.config, sweep, self.allow)
 
     def uses_shared(self, index: int) -> bool:
         return not any(self._lost(index, index + 1))

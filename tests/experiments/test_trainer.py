@@ -193,6 +193,7 @@ def test_a_warm_start_continues_with_the_sources_settings(cli, quick):
     preset = load_config("litbank-gold", files)
     assert (preset.learning_rate, preset.schedule) == (0.002, None)
     assert (preset.data.language, preset.data.singletons) == ("fr", "drop")
+    assert load_config("litbank-gold", files | {"data.language": None}).data.language is None
 
 
 class Counting(ClarkManning):
