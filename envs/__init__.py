@@ -2,11 +2,12 @@
 
 import gymnasium
 
+from clustercoref.envs.core.boards import Prepared
 from clustercoref.envs.core.cluster_features import CLUSTER_FEATURE_NAMES
 from clustercoref.envs.core.episodes import Episode, Episodes
 from clustercoref.envs.core.games import Games
 from clustercoref.envs.core.links import Link, Links
-from clustercoref.envs.core.observing import SURFACE_FEATURE_NAMES, batched, surface_features
+from clustercoref.envs.core.observations import SURFACE_FEATURE_NAMES, batched, surface_features
 from clustercoref.envs.core.offers import Offers
 from clustercoref.envs.core.state import State
 from clustercoref.envs.gym.batch import ClusterMergeBatchEnv
@@ -30,6 +31,7 @@ __all__ = [
     "Link",
     "Links",
     "Offers",
+    "Prepared",
     "Shares",
     "State",
     "Trajectory",

@@ -22,7 +22,7 @@ def train(data: str, steps: int) -> GymPolicy:
     model.learn(steps)
     return GymPolicy(
         lambda seen: model.predict(seen, action_masks=seen["action_mask"], deterministic=True)[0],
-        max_candidates=CANDIDATES,
+        games,
     )
 
 
@@ -33,7 +33,7 @@ if __name__ == "__main__":
     args = parser.parse_args()
     torch.set_num_threads(1)
     policies = {
-        "always pass": GymPolicy(lambda seen: 0),
+        "always pass": GymPolicy(lambda seen: 0, MergeVecEnv(data=args.data)),
         "MaskablePPO": train(args.data, args.steps),
     }
     print(f"{args.data} dev, fold 0, gold mentions, singletons kept")

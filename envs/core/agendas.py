@@ -1,83 +1,99 @@
 """Agendas decide which merges each step offers. None of them sees gold."""
 
-import copy
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
-from clustercoref.envs.core.boards import Boards
-from clustercoref.envs.core.dynamics import Ints, Queue
-from clustercoref.envs.core.links import Link, Links
-from clustercoref.envs.core.members import Cluster
+from clustercoref.envs.core.boards import Board, Boards
+from clustercoref.envs.core.checks import whole_number, whole_numbers
+from clustercoref.envs.core.dynamics import AS_RECORDED, BEST_FIRST, BY_ANAPHOR, Ints, Queue, Reals
+from clustercoref.envs.core.links import Links
 from clustercoref.errors import check_range, unknown
 
 AGENDAS = ("left-to-right", "easy-first", "best-first")
 
 
-class Agenda(ABC):
-    """An agenda in Python, which the core asks at every step. Each game has a clone of it."""
+@dataclass(frozen=True)
+class Script:
+    """The agenda of a replay: each step offers the (anaphor, antecedent) links that it did."""
 
-    @abstractmethod
-    def offer(self, cluster_of: Sequence[Cluster]) -> list[Link]:
-        """The link behind each merge of the next step, best first. Empty once nothing is left."""
-
-    @abstractmethod
-    def resolve(self, passed: bool) -> None:
-        """Move on from the last offer."""
-
-    def clone(self) -> Self:
-        return copy.copy(self)
+    steps: Sequence[Sequence[tuple[int, int]]]
 
 
-class Script(Agenda):
-    """Offers again what a recorded episode offered."""
+class _Ordered(NamedTuple):
+    """A board's links, in the order in which the agenda reads them."""
 
-    def __init__(self, offers: Sequence[Sequence[tuple[int, int]]]) -> None:
-        self._offers, self._position = [*offers, ()], 0
-
-    def offer(self, cluster_of: Sequence[Cluster]) -> list[Link]:
-        return [Link(i, j, 0.0) for i, j in self._offers[self._position]]
-
-    def resolve(self, passed: bool) -> None:
-        self._position += 1
+    anaphors: Ints
+    antecedents: Ints
+    scores: Reals
+    turns: Ints  # neighbours with the same number here are offered in one step
 
 
 @dataclass(frozen=True)
 class Rules:
-    agenda: str | Agenda = "left-to-right"
+    agenda: str | Script = "left-to-right"
     max_candidates: int = 32
     links_per_mention: int = 8
 
     def __post_init__(self) -> None:
-        check_range("max_candidates", self.max_candidates, 1)
-        check_range("links_per_mention", self.links_per_mention, 1)
-        if not isinstance(self.agenda, Agenda) and self.agenda not in AGENDAS:
+        for name in ("max_candidates", "links_per_mention"):
+            object.__setattr__(self, name, whole_number(name, getattr(self, name)))
+            check_range(name, getattr(self, name), 1)
+        if not isinstance(self.agenda, Script) and self.agenda not in AGENDAS:
             raise unknown("agenda", self.agenda, AGENDAS)
 
     def queue(self, boards: Boards) -> Queue:
-        """A built-in agenda is an order of the links, and one of two ways to read them."""
-        columns = []
-        for board in boards:
-            links, order = board.links, self._order(board.links)
-            columns.append((links.anaphors[order], links.antecedents[order], links.scores[order]))
-        anaphors, antecedents, scores = map(np.concatenate, zip(*columns, strict=True))
-        starts = np.cumsum([0, *(len(column[0]) for column in columns)])
-        best_first = self.agenda == "best-first"
-        turns = np.union1d(starts, np.flatnonzero(np.diff(anaphors)) + 1)
-        turn_ends = turns[:0] if best_first else np.repeat(turns[1:], np.diff(turns))
-        merged = np.concatenate([board.merged for board in boards])
-        given = merged, np.cumsum([0, *(len(board.merged) for board in boards)])
-        read = anaphors, antecedents, scores, turn_ends, starts
-        return Queue(*read, boards.sizes, *given, best_first)
+        """An agenda is an order of the links, and a way to read them."""
+        each = [self._ordered(board) for board in boards]
+        links = _Ordered(*map(np.concatenate, zip(*each, strict=True)))
+        starts = np.cumsum([0, *(len(ordered.scores) for ordered in each)])
+        turn_starts = np.union1d(starts, np.flatnonzero(np.diff(links.turns)) + 1)
+        return Queue(
+            links.anaphors,
+            links.antecedents,
+            links.scores,
+            turn_ends=np.repeat(turn_starts[1:], np.diff(turn_starts)),
+            starts=starts,
+            mentions=boards.sizes,
+            merged=np.concatenate([board.merged for board in boards]),
+            merged_starts=np.cumsum([0, *(len(board.merged) for board in boards)]),
+            mode=self._mode,
+        )
 
-    def _order(self, links: Links) -> Ints | slice:
-        if self.agenda not in ("easy-first", "best-first"):
-            return slice(None if self.agenda == "left-to-right" else 0)
+    def width(self, queue: Queue) -> int:
+        """The most merges that a step can offer, and at least 1."""
+        longest_turn = int((queue.turn_ends - np.arange(len(queue.turn_ends))).max(initial=1))
+        return longest_turn if self._mode == AS_RECORDED else min(longest_turn, self.max_candidates)
+
+    @property
+    def _mode(self) -> int:
+        if isinstance(self.agenda, Script):
+            return AS_RECORDED
+        return BEST_FIRST if self.agenda == "best-first" else BY_ANAPHOR
+
+    def _ordered(self, board: Board) -> _Ordered:
+        if isinstance(self.agenda, Script):
+            return _scripted(self.agenda, len(board.mentions))
+        links = board.links
+        if self.agenda == "left-to-right":
+            return _Ordered(links.anaphors, links.antecedents, links.scores, links.anaphors)
         best = np.searchsorted(links.anaphors, links.anaphors)  # each anaphor's first link
         if self.agenda == "easy-first":
-            return np.argsort(-links.scores[best], kind="stable")
-        kept = np.flatnonzero(np.arange(len(best)) - best < self.links_per_mention)
-        return kept[np.argsort(-links.scores[kept], kind="stable")]
+            order = np.argsort(-links.scores[best], kind="stable")
+            turns = links.anaphors[order]
+        else:
+            kept = np.flatnonzero(np.arange(len(best)) - best < self.links_per_mention)
+            order = kept[np.argsort(-links.scores[kept], kind="stable")]
+            turns = np.zeros_like(order)  # any link can be offered beside any other
+        return _Ordered(links.anaphors[order], links.antecedents[order], links.scores[order], turns)
+
+
+def _scripted(script: Script, mentions: int) -> _Ordered:
+    anaphors = whole_numbers("anaphors", [i for step in script.steps for i, _ in step])
+    antecedents = whole_numbers("antecedents", [j for step in script.steps for _, j in step])
+    scores = np.zeros(len(anaphors))
+    Links(anaphors, antecedents, scores).check(mentions)
+    lengths = np.array([len(step) for step in script.steps], np.int64)
+    return _Ordered(anaphors, antecedents, scores, np.arange(len(lengths)).repeat(lengths))

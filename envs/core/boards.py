@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustercoref.document import Document, Span, as_span, in_text_order
+from clustercoref.document import Document, Span, in_text_order
+from clustercoref.envs.core.checks import whole_number
 from clustercoref.envs.core.cluster_features import Leaves
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.links import Links, default_links
+from clustercoref.errors import InputError
 from clustercoref.features.mentions import MentionTraits, mention_traits
 from clustercoref.features.pairs import Records, mention_records
 
@@ -29,6 +31,9 @@ class Prepared(NamedTuple):
     join: Callable[[Sequence[Any]], Any] | None = None  # makes one of several documents' encodings
 
 
+Linker = Callable[[Document, tuple[Span, ...]], AnyLinks | Prepared | None]
+
+
 class Memo(dict[Any, Any]):
     """What others have computed of a text, to live as long as its games. A copy starts empty."""
 
@@ -38,6 +43,8 @@ class Memo(dict[Any, Any]):
 
 @dataclass(frozen=True, eq=False)
 class Board:
+    """A text, its mentions and their links."""
+
     document: Document  # without its clusters
     mentions: tuple[Span, ...]
     links: Links
@@ -54,21 +61,21 @@ class Board:
         mentions: Iterable[tuple[int, int]],
         links: AnyLinks | Prepared | None,
     ) -> "Board":
-        prepared = links if isinstance(links, Prepared) else None
-        links = links.links if isinstance(links, Prepared) else links
-        spans, text = tuple(map(as_span, mentions)), document.without_clusters()
+        spans, text = as_spans(mentions), document.without_clusters()
         document.check_spans(spans)
-        if links is None:
+        if links is None:  # nothing numbers the mentions yet
             spans = in_text_order(spans)
-            links = default_links(text, spans)
-        links = Links.of(links)
-        links.check(len(spans))
-        return cls(text, spans, links, prepared)
+        given = links.links if isinstance(links, Prepared) else links
+        checked = default_links(text, spans) if given is None else Links.of(given)
+        checked.check(len(spans))
+        prepared = links._replace(links=checked) if isinstance(links, Prepared) else None
+        return cls(text, spans, checked, prepared)
 
     def resumed(self, anaphors: range, merged: Ints) -> "Board":
         """A game that is under way, and has only these anaphors left."""
         old = self.links
-        kept = slice(*old.anaphors.searchsorted([anaphors.start, anaphors.stop]))
+        kept = np.arange(*old.anaphors.searchsorted([anaphors.start, anaphors.stop]))
+        kept = kept[old.antecedents[kept] < anaphors.stop]
         links = Links(old.anaphors[kept], old.antecedents[kept], old.scores[kept])
         return replace(self, links=links, merged=merged, ends_at=anaphors.stop)
 
@@ -97,7 +104,11 @@ class Boards(list[Board]):
         if len(prepared) < len(self):
             return None
         first, encodings = prepared[0], [each.encoded for each in prepared]
-        return first.join(encodings) if first.join and len(self) > 1 else first.encoded
+        if len(self) > 1 and first.join:
+            return first.join(encodings)
+        if any(encoded is not first.encoded for encoded in encodings):
+            raise InputError("a batch of several documents needs a policy with a `join` method")
+        return first.encoded
 
     @cached_property
     def records(self) -> Records:
@@ -118,4 +129,12 @@ def find_mentions(document: Document, detector: Detector | None) -> tuple[Span, 
     """The gold spans by default. A detector gets the document without its clusters."""
     if detector is None:
         return document.mentions
-    return in_text_order({Span(*span) for span in detector(document.without_clusters())})
+    return in_text_order(set(as_spans(detector(document.without_clusters()))))
+
+
+def as_spans(mentions: Iterable[tuple[int, int]]) -> tuple[Span, ...]:
+    try:
+        ends = [(start, end) for start, end in mentions]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"mentions must be (start, end): {error}") from error
+    return tuple(Span(whole_number("a start", a), whole_number("an end", b)) for a, b in ends)

@@ -4,6 +4,7 @@ Each node has a summary, made from those of its two parts, so a large cluster co
 describe than a small one.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -40,28 +41,31 @@ _PRONOUNS, _IN_DIALOGUE, _GENDERED, _NAMED, _SIZE, _FIRST, _LAST = range(9, 16)
 # Its sets, as bits. A voice is a mention that says a quotation.
 _NAMES, _HEADS, _SPEAKERS, _VOICES_HELD, _VOICES_OF_I, _VOICES_OF_OTHERS = range(6)
 _RECENT = 30  # mentions
-_MOST_BITS = 8192  # of a set. Past that, items share bits, or memory would grow with the square.
+# An item that one mention alone holds is never in two clusters, so all of those are bit 0.
+_ALL_BITS, _SHAREABLE_BITS = ~np.uint64(0), ~np.uint64(1)
 
 
 class Leaves(NamedTuple):
     """The summaries of single mentions, board after board."""
 
     counts: Small  # [mentions, 16]
-    sets: Bits  # [mentions, words]
+    bits: Ints  # the bits that are set, mention after mention
+    bit_starts: Ints  # [mentions + 1]
     bounds: Ints  # [7]: the word at which each set begins
     logs: Floats  # log(1 + k), for every k that a feature can ask for
 
     @classmethod
     def of(cls, boards: Sequence[MentionTraits]) -> "Leaves":
-        counts, sets = zip(*map(_leaves, boards), strict=True)
-        bounds = np.cumsum([0, *np.max([[bits.shape[1] for bits in of] for of in sets], axis=0)])
-        joined, at = np.zeros((sum(map(len, counts)), bounds[-1]), np.uint64), 0
-        for of_board in sets:
-            for bits, begin in zip(of_board, bounds, strict=False):
-                joined[at : at + len(bits), begin : begin + bits.shape[1]] = bits
-            at += len(of_board[0])
+        counts, held = zip(*map(_leaves, boards), strict=True)
+        _, sets, bits = np.concatenate(held).T
+        widths = np.zeros(6, np.int64)  # in words
+        np.maximum.at(widths, sets, bits // 64 + 1)
+        widths[_VOICES_HELD:] = widths[_VOICES_HELD:].max()  # they are compared with one another
+        bounds = np.cumsum([0, *widths])
+        each = [np.bincount(h[:, 0], minlength=len(c)) for c, h in zip(counts, held, strict=True)]
+        bit_starts = np.concatenate([[0], *each]).cumsum()
         logs = np.log1p(np.arange(max(map(len, counts)) + 1)).astype(np.float32)
-        return cls(np.concatenate(counts), joined, bounds, logs)
+        return cls(np.concatenate(counts), 64 * bounds[sets] + bits, bit_starts, bounds, logs)
 
 
 class Summaries(NamedTuple):
@@ -75,7 +79,7 @@ class Summaries(NamedTuple):
     def empty(cls, position: Position, leaves: Leaves) -> "Summaries":
         games, nodes = position.sizes.shape
         counts = np.empty((games, nodes, leaves.counts.shape[1]), np.int32)
-        sets = np.empty((games, nodes, leaves.sets.shape[1]), np.uint64)
+        sets = np.empty((games, nodes, leaves.bounds[-1]), np.uint64)
         return cls(np.zeros(games, np.int64), counts, sets)
 
 
@@ -99,7 +103,8 @@ def write_cluster_features(
 
 
 @lru_cache(maxsize=128)
-def _leaves(t: MentionTraits) -> tuple[Small, list[Bits]]:
+def _leaves(t: MentionTraits) -> tuple[Small, Ints]:
+    """The counts, and a row of (mention, set, bit) for each item that a mention holds."""
     order, is_i = np.arange(len(t.start)), t.person == 1
     # Persons count outside quotations alone, where "I" is the narrator.
     grammar = [of == k for of in (t.gender, t.number, t.person * ~t.quoted) for k in (1, 2, 3)]
@@ -112,26 +117,24 @@ def _leaves(t: MentionTraits) -> tuple[Small, list[Bits]]:
 
     voices = [where(np.isin(order, t.voice), order), where(is_i, t.voice), where(~is_i, t.voice)]
     heads, speakers = where(t.kind == NOMINAL, t.head_id), where(is_i, t.speaker_id)
-    return counts, [*_as_bits(t.names), *_as_bits(heads), *_as_bits(speakers), *_as_bits(*voices)]
+    sets = [*_as_bits(t.names), *_as_bits(heads), *_as_bits(speakers), *_as_bits(*voices)]
+    held = [(m, s, bit) for m in order.tolist() for s, of in enumerate(sets) for bit in of[m]]
+    return counts, np.array(held, np.int64).reshape(-1, 3)
 
 
-def _as_bits(*columns: Sequence[Iterable[Hashable]]) -> list[Bits]:
+def _as_bits(*columns: Sequence[Iterable[Hashable]]) -> list[list[list[int]]]:
     """Each column has a set per mention. An item has the same bit in all of the columns."""
-    items = dict.fromkeys(item for column in columns for items in column for item in items)
-    bit_of = {item: bit % _MOST_BITS for bit, item in enumerate(items)}
-    width = -(-min(len(items), _MOST_BITS) // 64)
-    tables = [np.zeros((len(column), width), np.uint64) for column in columns]
-    for table, column in zip(tables, columns, strict=True):
-        for mention, held in enumerate(column):
-            for word, bit in (divmod(bit_of[item], 64) for item in held):
-                table[mention, word] |= np.uint64(1 << bit)
-    return tables
+    holders = Counter(item for column in columns for items in column for item in items)
+    shareable = (item for item, count in holders.items() if count > 1)
+    bit_of = {item: bit for bit, item in enumerate(shareable, start=1)}
+    return [[[bit_of.get(item, 0) for item in items] for items in column] for column in columns]
 
 
 @kernel
 def _write(  # plain arrays, since Numba takes microseconds to unpack a named tuple
     leaf_counts: Small,
-    leaf_sets: Bits,
+    bits: Ints,
+    bit_starts: Ints,
     bounds: Ints,
     logs: Floats,
     done: Ints,
@@ -155,10 +158,10 @@ def _write(  # plain arrays, since Numba takes microseconds to unpack a named tu
         counts, sets = all_counts[g], all_sets[g]
         for node in range(done[g], node_counts[g]):
             if parts[g, node, 0] < 0:
-                _copy(leaf_counts[first + node], counts[node])
-                _copy(leaf_sets[first + node], sets[node])
+                held = bits[bit_starts[first + node] : bit_starts[first + node + 1]]
+                _summarise_mention(leaf_counts[first + node], held, counts[node], sets[node])
             else:
-                _summarise(counts, sets, parts[g, node, 0], parts[g, node, 1], node)
+                _summarise_merge(counts, sets, parts[g, node, 0], parts[g, node, 1], node)
         done[g], newest, looked_from = node_counts[g], 0, -1
         for k in range(merges[row]):
             newest = max(newest, nodes[row, k, 1])
@@ -199,13 +202,17 @@ def _write(  # plain arrays, since Numba takes microseconds to unpack a named tu
 
 
 @kernel
-def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
-    for k in range(len(source)):
-        target[k] = source[k]
+def _summarise_mention(own_counts: Small, held: Ints, counts: Small, sets: Bits) -> None:
+    for c in range(len(counts)):
+        counts[c] = own_counts[c]
+    for w in range(len(sets)):
+        sets[w] = 0
+    for bit in held:
+        sets[bit // 64] |= np.uint64(1) << np.uint64(bit % 64)
 
 
 @kernel
-def _summarise(counts: Small, sets: Bits, a: int, b: int, node: int) -> None:
+def _summarise_merge(counts: Small, sets: Bits, a: int, b: int, node: int) -> None:
     for c in range(_FIRST):
         counts[node, c] = counts[a, c] + counts[b, c]
     counts[node, _FIRST] = min(counts[a, _FIRST], counts[b, _FIRST])
@@ -248,11 +255,13 @@ def _write_shared(one: Bits, other: Bits, bounds: Ints, f: Any) -> None:
 def _overlap(one: Bits, other: Bits, bounds: Ints, ours: int, theirs: int) -> tuple[Any, Any, Any]:
     """Whether any item is in both sets, in our set alone, and in their set alone."""
     both = only_ours = only_theirs = np.uint64(0)
-    word = 0
+    word, shareable = 0, _SHAREABLE_BITS
     while bounds[ours] + word < bounds[ours + 1]:
         a, b = one[bounds[ours] + word], other[bounds[theirs] + word]
-        both, only_ours, only_theirs = both | (a & b), only_ours | (a & ~b), only_theirs | (b & ~a)
-        word += 1
+        common = a & b & shareable
+        both, only_ours = both | common, only_ours | (a ^ common)
+        only_theirs |= b ^ common
+        word, shareable = word + 1, _ALL_BITS
     return both != 0, only_ours != 0, only_theirs != 0
 
 

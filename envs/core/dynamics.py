@@ -2,6 +2,8 @@
 
 A cluster is a node of its game's forest. With n mentions, nodes 0 to n - 1 are the mentions alone,
 and each merge adds the next node. A node never changes, so an old offer stays readable.
+
+In the kernels, `g` is a game of the position `p`, and `row` is its row of the offers.
 """
 
 from typing import Any, NamedTuple
@@ -13,6 +15,8 @@ from clustercoref.compiled import kernel
 
 Ints = NDArray[np.int64]
 Small = NDArray[np.int32]
+Reals = NDArray[np.float64]
+BY_ANAPHOR, BEST_FIRST, AS_RECORDED = range(3)  # the ways to read a queue
 
 
 class Queue(NamedTuple):
@@ -20,13 +24,13 @@ class Queue(NamedTuple):
 
     anaphors: Ints  # [links]
     antecedents: Ints  # [links]
-    scores: NDArray[np.float64]  # [links]
-    turn_ends: Ints  # [links]: where the next anaphor's links begin; empty under best-first
+    scores: Reals  # [links]
+    turn_ends: Ints  # [links]: where the links of the next turn begin
     starts: Ints  # [boards + 1]: where each board's links begin
     mentions: Ints  # [boards]: how many it has
     merged: Ints  # [merges, 2]: the mentions whose clusters are joined before the first step
     merged_starts: Ints  # [boards + 1]
-    best_first: bool
+    mode: int  # the way to read it
 
 
 class Position(NamedTuple):
@@ -50,7 +54,7 @@ class Position(NamedTuple):
 
     @classmethod
     def empty(cls, games: int, mentions: int, links: int) -> "Position":
-        """`links` is the most that best-first reads on one board."""
+        """`links` is the most on one board, or 0 where each anaphor has a single step."""
 
         def each() -> Ints:
             return np.zeros(games, np.int64)
@@ -75,6 +79,14 @@ class Position(NamedTuple):
             discards=table(links, 2),
         )
 
+    def copies(self, games: Ints, spare: int) -> "Position":
+        """Of these games, with room for so many more after them."""
+        twin = Position._make(np.zeros((len(games) + spare, *a.shape[1:]), a.dtype) for a in self)
+        for ours, theirs in zip(self, twin, strict=True):
+            front = np.asarray(theirs)[: len(games)]
+            np.asarray(ours).take(games, axis=0, out=front, mode="clip")  # "raise" copies twice
+        return twin
+
 
 class Offered(NamedTuple):
     """A row per game, and a column per merge. Past a row's count, its mentions and nodes are -1."""
@@ -82,7 +94,7 @@ class Offered(NamedTuple):
     counts: Ints  # [rows]
     anaphors: Ints  # [rows, width]
     antecedents: Ints  # [rows, width]
-    scores: NDArray[np.float64]  # [rows, width]: of the links
+    scores: Reals  # [rows, width]: of the links
     nodes: Ints  # [rows, width, 2]: the anaphor's cluster, and the antecedent's
 
     @classmethod
@@ -96,17 +108,12 @@ class Offered(NamedTuple):
     def rows(self, chosen: Any) -> "Offered":
         return Offered._make(np.ascontiguousarray(array[chosen]) for array in self)
 
-    def widened(self, extra: int) -> "Offered":
-        def pad(array: NDArray[Any], fill: int) -> NDArray[Any]:
-            edges = [(0, 0), (0, extra), (0, 0)][: array.ndim]
-            return np.pad(array, edges, constant_values=fill)
-
-        ends = pad(self.anaphors, -1), pad(self.antecedents, -1)
-        return Offered(self.counts, *ends, pad(self.scores, 0), pad(self.nodes, -1))
-
 
 @kernel
-def start(queue: Queue, p: Position, games: Ints, boards: Ints) -> None:
+def start(
+    queue: Queue, p: Position, games: Ints, boards: Ints, rows: Ints, offered: Offered
+) -> None:
+    """Begin these games on these boards, and write their first offers to these rows."""
     for k in range(len(games)):
         g, board = games[k], boards[k]
         p.board[g], p.cursor[g] = board, queue.starts[board]
@@ -116,65 +123,67 @@ def start(queue: Queue, p: Position, games: Ints, boards: Ints) -> None:
             p.leaders[g, mention] = p.since[g, mention] = mention
         for given in range(queue.merged_starts[board], queue.merged_starts[board + 1]):
             i, j = queue.merged[given, 0], queue.merged[given, 1]
-            _merge(p, g, cluster_of(p.leaders, p.since, g, i), cluster_of(p.leaders, p.since, g, j))
+            _merge(p, g, _cluster_of(p, g, i), _cluster_of(p, g, j))
+        _offer(queue, p, g, offered, rows[k])
 
 
 @kernel
 def take(
-    queue: Queue, p: Position, offered: Offered, actions: Ints, merged: Ints, after: Offered
+    queue: Queue,
+    p: Position,
+    games: Ints,
+    offered: Offered,
+    actions: Ints,
+    merged: Ints,
+    after: Offered,
 ) -> int:
-    """Take an action in every game, and write the next offers to `after`. `merged` gets the two
+    """Take an action in every row, and write the next offers to `after`. `merged` gets the two
     nodes and their new one, or -1.
 
-    It returns -1; or, having changed nothing, the first game whose action is not on offer.
+    It returns -1; or, having changed nothing, the first row whose action is not on offer.
     """
-    for g in range(len(actions)):
-        if not 0 <= actions[g] <= offered.counts[g]:
-            return g
-    for g in range(len(actions)):
-        merged[g, 0] = merged[g, 1] = merged[g, 2] = -1
-        if not offered.counts[g]:
-            _offer(queue, p, g, after)
-            continue
-        if p.steps[g] < p.actions.shape[1]:  # only an agenda in Python can outlast the table
-            p.actions[g, p.steps[g]] = actions[g]
-        p.steps[g] += 1
-        if actions[g]:
-            one, other = offered.nodes[g, actions[g] - 1, 0], offered.nodes[g, actions[g] - 1, 1]
-            merged[g, 0], merged[g, 1], merged[g, 2] = one, other, _merge(p, g, one, other)
-        elif queue.best_first:
-            _discard(queue, p, g)
-        if len(queue.turn_ends):
-            p.cursor[g] = queue.turn_ends[p.cursor[g]]
-        _offer(queue, p, g, after)
+    for row in range(len(games)):
+        if not 0 <= actions[row] <= offered.counts[row]:
+            return row
+    for row in range(len(games)):
+        g, action = games[row], actions[row]
+        merged[row, 0] = merged[row, 1] = merged[row, 2] = -1
+        if offered.counts[row]:
+            p.actions[g, p.steps[g]] = action
+            p.steps[g] += 1
+            if action:
+                one, other = offered.nodes[row, action - 1, 0], offered.nodes[row, action - 1, 1]
+                merged[row, 0], merged[row, 1] = one, other
+                merged[row, 2] = _merge(p, g, one, other)
+            if queue.mode != BEST_FIRST:
+                p.cursor[g] = queue.turn_ends[p.cursor[g]]
+            elif not action:
+                _discard(queue, p, g)
+        _offer(queue, p, g, after, row)
     return -1
 
 
 @kernel
-def offer(queue: Queue, p: Position, games: Ints, offered: Offered) -> None:
-    """Fill these games' rows. A game with nothing left to offer is over."""
-    for g in games:
-        _offer(queue, p, g, offered)
-
-
-@kernel
-def _offer(queue: Queue, p: Position, g: int, offered: Offered) -> None:
-    offered.counts[g] = 0
-    if queue.best_first:
-        _offer_best(queue, p, g, offered)
+def _offer(queue: Queue, p: Position, g: int, offered: Offered, row: int) -> None:
+    """Fill a row. A game with nothing left to offer is over."""
+    offered.counts[row] = 0
+    if queue.mode == BY_ANAPHOR:
+        _offer_next_anaphor(queue, p, g, offered, row)
+    elif queue.mode == BEST_FIRST:
+        _offer_best(queue, p, g, offered, row)
     else:
-        _offer_next_mention(queue, p, g, offered)
-    for k in range(offered.counts[g], offered.scores.shape[1]):
-        offered.anaphors[g, k] = offered.antecedents[g, k] = -1
-        offered.nodes[g, k, 0] = offered.nodes[g, k, 1] = -1
-        offered.scores[g, k] = 0
+        _offer_recorded(queue, p, g, offered, row)
+    for k in range(offered.counts[row], offered.scores.shape[1]):
+        offered.anaphors[row, k] = offered.antecedents[row, k] = -1
+        offered.nodes[row, k, 0] = offered.nodes[row, k, 1] = -1
+        offered.scores[row, k] = 0
 
 
 @kernel
-def cluster_of(leaders: Small, since: Small, g: int, mention: int) -> int:
-    while leaders[g, mention] != mention:
-        mention = leaders[g, mention]
-    node: int = since[g, mention]
+def _cluster_of(p: Position, g: int, mention: int) -> int:
+    while p.leaders[g, mention] != mention:
+        mention = p.leaders[g, mention]
+    node: int = p.since[g, mention]
     return node
 
 
@@ -204,49 +213,60 @@ def _add_node(p: Position, g: int, one: int, other: int, size: int) -> int:
 
 
 @kernel
-def _append(queue: Queue, link: int, one: int, other: int, offered: Offered, g: int) -> None:
-    k = offered.counts[g]
-    offered.anaphors[g, k] = queue.anaphors[link]
-    offered.antecedents[g, k] = queue.antecedents[link]
-    offered.scores[g, k] = queue.scores[link]
-    offered.nodes[g, k, 0], offered.nodes[g, k, 1] = one, other
-    offered.counts[g] += 1
+def _append(queue: Queue, link: int, one: int, other: int, offered: Offered, row: int) -> None:
+    k = offered.counts[row]
+    offered.anaphors[row, k] = queue.anaphors[link]
+    offered.antecedents[row, k] = queue.antecedents[link]
+    offered.scores[row, k] = queue.scores[link]
+    offered.nodes[row, k, 0], offered.nodes[row, k, 1] = one, other
+    offered.counts[row] += 1
 
 
 @kernel
-def _offer_next_mention(queue: Queue, p: Position, g: int, offered: Offered) -> None:
+def _offer_next_anaphor(queue: Queue, p: Position, g: int, offered: Offered, row: int) -> None:
     """The first link into each cluster but the anaphor's own."""
     while p.cursor[g] < queue.starts[p.board[g] + 1]:
         turn = p.cursor[g]
-        own = cluster_of(p.leaders, p.since, g, queue.anaphors[turn])
+        own = _cluster_of(p, g, queue.anaphors[turn])
         for link in range(turn, queue.turn_ends[turn]):
-            other = cluster_of(p.leaders, p.since, g, queue.antecedents[link])
+            other = _cluster_of(p, g, queue.antecedents[link])
             if other != own and p.marks[g, other] != turn:
                 p.marks[g, other] = turn
-                _append(queue, link, own, other, offered, g)
-                if offered.counts[g] == offered.scores.shape[1]:
+                _append(queue, link, own, other, offered, row)
+                if offered.counts[row] == offered.scores.shape[1]:
                     return
-        if offered.counts[g]:
+        if offered.counts[row]:
             return
         p.cursor[g] = queue.turn_ends[turn]
 
 
 @kernel
-def _offer_best(queue: Queue, p: Position, g: int, offered: Offered) -> None:
+def _offer_recorded(queue: Queue, p: Position, g: int, offered: Offered, row: int) -> None:
+    """All of the turn's links, but for any within one cluster."""
+    if p.cursor[g] < queue.starts[p.board[g] + 1]:
+        for link in range(p.cursor[g], queue.turn_ends[p.cursor[g]]):
+            one = _cluster_of(p, g, queue.anaphors[link])
+            other = _cluster_of(p, g, queue.antecedents[link])
+            if one != other:
+                _append(queue, link, one, other, offered, row)
+
+
+@kernel
+def _offer_best(queue: Queue, p: Position, g: int, offered: Offered, row: int) -> None:
     """The links that are still waiting, then new ones until the row is full."""
     earlier, p.waiting_count[g] = p.waiting_count[g], 0
     for place in range(earlier):
-        _consider(queue, p, g, p.waiting[g, place], offered)
+        _consider(queue, p, g, p.waiting[g, place], offered, row)
     end = queue.starts[p.board[g] + 1]
-    while offered.counts[g] < offered.scores.shape[1] and p.cursor[g] < end:
-        _consider(queue, p, g, p.cursor[g], offered)
+    while offered.counts[row] < offered.scores.shape[1] and p.cursor[g] < end:
+        _consider(queue, p, g, p.cursor[g], offered, row)
         p.cursor[g] += 1
 
 
 @kernel
-def _consider(queue: Queue, p: Position, g: int, link: int, offered: Offered) -> None:
-    one = cluster_of(p.leaders, p.since, g, queue.anaphors[link])
-    other = cluster_of(p.leaders, p.since, g, queue.antecedents[link])
+def _consider(queue: Queue, p: Position, g: int, link: int, offered: Offered, row: int) -> None:
+    one = _cluster_of(p, g, queue.anaphors[link])
+    other = _cluster_of(p, g, queue.antecedents[link])
     keeper, partner = _by_size(p, g, one, other)
     discard = p.marks[g, keeper]
     while discard >= 0 and p.discards[g, discard, 0] != partner:
@@ -255,11 +275,11 @@ def _consider(queue: Queue, p: Position, g: int, link: int, offered: Offered) ->
         return
     p.waiting[g, p.waiting_count[g]] = link
     p.waiting_count[g] += 1
-    for k in range(offered.counts[g]):
-        a, b = offered.nodes[g, k, 0], offered.nodes[g, k, 1]
+    for k in range(offered.counts[row]):
+        a, b = offered.nodes[row, k, 0], offered.nodes[row, k, 1]
         if (a == one and b == other) or (a == other and b == one):
             return
-    _append(queue, link, one, other, offered, g)
+    _append(queue, link, one, other, offered, row)
 
 
 @kernel
@@ -267,8 +287,8 @@ def _discard(queue: Queue, p: Position, g: int) -> None:
     """A cluster that grows is a new node, so its pairs can be offered again."""
     for place in range(p.waiting_count[g]):
         link = p.waiting[g, place]
-        one = cluster_of(p.leaders, p.since, g, queue.anaphors[link])
-        other = cluster_of(p.leaders, p.since, g, queue.antecedents[link])
+        one = _cluster_of(p, g, queue.anaphors[link])
+        other = _cluster_of(p, g, queue.antecedents[link])
         keeper, partner = _by_size(p, g, one, other)
         entry = link - queue.starts[p.board[g]]
         p.discards[g, entry, 0], p.discards[g, entry, 1] = partner, p.marks[g, keeper]

@@ -1,30 +1,30 @@
 """Games with their rewards: a batch of them, and one alone."""
 
 import copy
-import operator
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from clustercoref.document import Clusters, Document
-from clustercoref.envs.core.agendas import Agenda, Rules
+from clustercoref.envs.core.agendas import Rules, Script
 from clustercoref.envs.core.boards import AnyLinks, Board, Boards, Prepared
-from clustercoref.envs.core.counts import Reals
-from clustercoref.envs.core.dynamics import Ints
+from clustercoref.envs.core.checks import chosen_rows, whole_number, whole_numbers
+from clustercoref.envs.core.dynamics import Ints, Reals
 from clustercoref.envs.core.games import Games
-from clustercoref.envs.core.members import Cluster
-from clustercoref.envs.core.observing import surface_features
+from clustercoref.envs.core.observations import surface_features
 from clustercoref.envs.core.offers import Offers
-from clustercoref.envs.core.rewards import make_scorer, reward_key
+from clustercoref.envs.core.rewards import make_scorer
 from clustercoref.envs.core.state import Features, State
-from clustercoref.metrics import Metric, Scoreboard
+from clustercoref.metrics import Metric
 
 
 class Episodes:
-    """A batch of games, and a ledger that pays them. `offers` leads to the games alone."""
+    """A batch of games, and the scorer that pays them. `offers` leads to the games alone."""
 
-    _scores: Reals
+    offers: Offers
+    _scores: Reals  # [games]
+    _paid: Reals  # [games]: 1, or 0 in a document without gold
 
     def __init__(
         self,
@@ -35,12 +35,10 @@ class Episodes:
         reward: str | Metric = "b3",
         singletons: str = "keep",
     ) -> None:
-        self._documents, self._scoring = documents, (reward, singletons)
-        self._games = games = Games(boards, rules, board_of_each)
-        self._ledger = make_scorer(documents, boards, len(games), reward, singletons)
+        self._games = Games(boards, rules, board_of_each)
+        self._scorer = make_scorer(documents, boards, len(self), reward, singletons)
         self._has_gold = np.array([bool(document.clusters) for document in documents], np.float64)
-        self._start_ledger(games._every)
-        self.offers: Offers = games.offers
+        self._start_scoring(np.arange(len(self)))
 
     def __len__(self) -> int:
         return len(self._games)
@@ -52,44 +50,37 @@ class Episodes:
 
     def step(self, actions: ArrayLike) -> Reals:
         """Take an action in every game, and return their rewards."""
-        self._ledger.merge(self._games._take(actions))
-        before, self._scores = self._scores, self._ledger.scores * self._paid
+        self._scorer.merge(self._games._take(whole_numbers("the actions", actions, len(self))))
+        before, self._scores = self._scores, self._scorer.scores * self._paid
         self.offers = self._games.offers
         return self._scores - before
 
     def action_rewards(self) -> Reals:
         """[games, 1 + width]: the reward of each action; 0 for pass, and for masked ones."""
-        rewards = np.zeros((len(self), 1 + self.offers.width))
-        self._ledger.try_merges(self.offers._offered.nodes, rewards)
+        rewards = np.zeros((len(self), 1 + self._games._offered.scores.shape[1]))
+        self._scorer.try_merges(self._games._offered.nodes, rewards)
         rewards[self._paid == 0] = 0
         return rewards
 
     def select(self, games: ArrayLike) -> "Episodes":
         """Independent copies of these games, in this order. One may be named several times."""
-        twin, chosen = copy.copy(self), self._games._every[np.asarray(games)]
-        twin._games, twin._ledger = self._games.select(chosen), self._ledger.select(chosen)
-        twin._paid, twin.offers = self._paid[chosen], twin._games.offers
-        twin._scores = self._scores[chosen]
+        twin, rows = copy.copy(self), chosen_rows(games, len(self))
+        twin._games, twin._scorer = self._games.select(rows), self._scorer.select(rows)
+        twin._paid, twin._scores = self._paid[rows], self._scores[rows]
+        twin.offers = twin._games.offers
         return twin
 
-    def _restart(self, games: Ints, boards: Ints) -> None:
-        self._games._restart(games, boards)
-        self._start_ledger(games)
-        self.offers = self._games.offers
+    def _restart(self, rows: Ints, boards: Ints) -> None:
+        self._games = self._games._restarted(rows, boards)
+        self._start_scoring(rows)
 
-    def _start_ledger(self, games: Ints) -> None:
-        """It follows the merges that the games' boards begin with, too."""
-        p = self._games._position
-        self._ledger.start(games, p.board[games])
-        firsts = self._games._boards.sizes[p.board[games]]
-        given = np.full(((p.nodes[games] - firsts).max(initial=0), len(self), 3), -1)
-        for g, first in zip(games, firsts, strict=True) if len(given) else ():
-            nodes = np.arange(first, p.nodes[g])
-            given[: len(nodes), g] = np.column_stack([p.parts[g, nodes], nodes])
-        for merged in given:
-            self._ledger.merge(merged)
-        self._paid = self._has_gold[p.board]
-        self._scores = self._ledger.scores * self._paid
+    def _start_scoring(self, rows: Ints) -> None:
+        self.offers = self._games.offers
+        self._scorer.start(rows, self.offers.documents[rows])
+        for merged in self._games._merges_so_far(rows):  # those that a board begins with
+            self._scorer.merge(merged)
+        self._paid = self._has_gold[self.offers.documents]
+        self._scores = self._scorer.scores * self._paid
 
 
 class Episode:
@@ -103,7 +94,7 @@ class Episode:
         *,
         reward: str | Metric = "b3",
         singletons: str = "keep",
-        agenda: str | Agenda = "left-to-right",
+        agenda: str | Script = "left-to-right",
         max_candidates: int = 32,
         links_per_mention: int = 8,
         features: Features = surface_features,
@@ -113,10 +104,10 @@ class Episode:
         self._watch(Episodes([document], Boards([board]), rules, [0], reward, singletons), features)
 
     @classmethod
-    def _of(cls, batch: Episodes) -> "Episode":
+    def _of(cls, batch: Episodes, features: Features = surface_features) -> "Episode":
         """The view of a batch of one."""
         episode = cls.__new__(cls)
-        episode._watch(batch, surface_features)
+        episode._watch(batch, features)
         return episode
 
     def _watch(self, batch: Episodes, features: Features) -> None:
@@ -144,23 +135,15 @@ class Episode:
 
     def step(self, action: int) -> float:
         """Take an action, and return its reward."""
-        return self._batch.step([operator.index(action) if action else 0]).item(0)
+        return self._batch.step([whole_number("an action", action)]).item(0)
 
     def action_rewards(self) -> list[float]:
         """The reward of pass, which is 0, and of each candidate."""
         rewards: list[float] = self._batch.action_rewards()[0, : 1 + self._merges].tolist()
         return rewards
 
-    def scoreboard_of(self, clusters: Iterable[Cluster]) -> Scoreboard:
-        """The reward's metric on any other clusters of these mentions."""
-        spans = self.state.mentions
-        key = reward_key(self._batch._documents[0], spans)
-        return Scoreboard(key, [[spans[i] for i in c] for c in clusters], *self._batch._scoring)
-
     def clone(self) -> "Episode":
-        twin = copy.copy(self)
-        twin._watch(self._batch.select([0]), self._state._features)
-        return twin
+        return Episode._of(self._batch.select([0]), self._state._features)
 
     @property
     def _merges(self) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clustercoref.document import Document, Span
+from clustercoref.envs.core.checks import whole_numbers
 from clustercoref.errors import LOWER_RATE, InputError
 from clustercoref.features.flags import compatible
 from clustercoref.features.mentions import PRONOUN, mention_traits
@@ -29,23 +30,32 @@ class Links:
     """Many links, held as arrays. Each anaphor's are sorted, best first and then nearest first."""
 
     def __init__(self, anaphors: ArrayLike, antecedents: ArrayLike, scores: ArrayLike) -> None:
-        i, j = np.asarray(anaphors, dtype=np.int64), np.asarray(antecedents, dtype=np.int64)
-        values = np.asarray(scores, dtype=np.float64)
+        i = whole_numbers("the links' anaphors", anaphors)
+        j = whole_numbers("the links' antecedents", antecedents)
+        try:
+            values = np.asarray(scores, dtype=np.float64).copy()
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"the links' scores must be numbers: {error}") from error
+        if not i.shape == j.shape == values.shape:
+            raise InputError(
+                "each link needs an anaphor, an antecedent and a score, and their shapes are "
+                f"{i.shape}, {j.shape} and {values.shape}"
+            )
         if np.isnan(values).any():
             raise InputError(f"a link's score is NaN; {LOWER_RATE}")
         if not _in_order(i, j, values):  # sorting costs ten times as much as checking
             order = np.lexsort((np.abs(i - j), -values, i))
             i, j, values = i[order], j[order], values[order]
-        self.anaphors, self.antecedents, self.scores = i.copy(), j.copy(), values.copy()
+        self.anaphors, self.antecedents, self.scores = i, j, values
 
     @classmethod
     def of(cls, links: Iterable[tuple[int, int, float]]) -> "Links":
-        """From (anaphor, antecedent, score) triples."""
+        """From (anaphor, antecedent, score) triples, or from `Links`, which are checked again."""
         if isinstance(links, Links):
-            return links
+            return cls(links.anaphors, links.antecedents, links.scores)
         try:
             rows = np.array([(i, j, score) for i, j, score in links], dtype=np.float64)
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, OverflowError) as error:
             raise InputError(f"links must be (anaphor, antecedent, score): {error}") from error
         return cls(*rows.reshape(-1, 3).T)
 

@@ -32,9 +32,12 @@ def pairs_across(position: Position, games: Ints, nodes: Ints) -> tuple[Ints, In
 @kernel
 def write_members_among(
     p: Position, merges: Ints, bounds: Ints, keys: Ints, mask: int, out: Ints, counts: Ints
-) -> None:
+) -> bool:
     """A row of `merges` is a game, a node and one mention in it. `out` gets that mention, and the
-    node's others among `keys[start:end] & mask`, merge after merge."""
+    node's others among `keys[start:end] & mask`, merge after merge.
+
+    It stops and returns False at a key that is none of the game's mentions.
+    """
     at = 0
     for k in range(len(merges)):
         g, node, known, first = merges[k, 0], merges[k, 1], merges[k, 2], at
@@ -42,12 +45,15 @@ def write_members_among(
         at += 1
         for place in range(bounds[k, 0], bounds[k, 1] if p.sizes[g, node] > 1 else 0):
             mention = top = keys[place] & mask
+            if mention >= p.nodes[g] or p.parts[g, mention, 0] >= 0:
+                return False
             while p.leaders[g, top] != top and p.since[g, top] <= node:  # as it was back then
                 top = p.leaders[g, top]
             if top == leader and mention != known:
                 out[at] = mention
                 at += 1
         counts[k] = at - first
+    return True
 
 
 @kernel

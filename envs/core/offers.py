@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercoref.envs.core.boards import Board, Boards
+from clustercoref.envs.core.checks import chosen_rows
 from clustercoref.envs.core.cluster_features import CLUSTER_FEATURES, write_cluster_features
 from clustercoref.envs.core.dynamics import Ints, Offered
 from clustercoref.envs.core.members import pairs_across, write_members_among
 from clustercoref.envs.core.state import State
+from clustercoref.errors import InputError
 from clustercoref.features.pairs import PAIR_FEATURES, Floats, write_pair_features
 
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ class Offers:
 
     _games: "Games"
     _boards: Boards
-    _game: Ints  # [rows]
+    _game: Ints  # [rows]: each one's game in the position
     _step: Ints  # [rows]: how many actions the game had taken
     _offered: Offered
     memory: Any = field(default=None)  # [rows, ...]: a recurrent policy's state
@@ -40,6 +42,7 @@ class Offers:
         return len(self._game)
 
     def __getitem__(self, rows: slice | NDArray[Any] | list[int]) -> "Offers":
+        rows = rows if isinstance(rows, slice) else chosen_rows(rows, len(self))
         offered = self._offered.rows(rows)
         game, step = (np.ascontiguousarray(array[rows]) for array in (self._game, self._step))
         memory = None if self.memory is None else self.memory[rows]
@@ -48,11 +51,7 @@ class Offers:
     @classmethod
     def _joined(cls, parts: Sequence["Offers"]) -> "Offers":
         """The rows of several offers from the same games, without their memory."""
-        width = max(part.width for part in parts)
-        padded = (
-            p._offered.widened(width - p.width) if p.width < width else p._offered for p in parts
-        )
-        offered = Offered(*map(np.concatenate, zip(*padded, strict=True)))
+        offered = Offered(*map(np.concatenate, zip(*(p._offered for p in parts), strict=True)))
         game = np.concatenate([p._game for p in parts])
         step = np.concatenate([p._step for p in parts])
         return cls(parts[0]._games, parts[0]._boards, game, step, offered)
@@ -127,7 +126,7 @@ class Offers:
 
     def fork(self) -> "Games":
         """A copy of each row's game, to try actions in. It gives no rewards."""
-        games = self._games._as_at(self._game, self._step)
+        games = self._games._as_at(self._game, self._step, self._offered)
         games._boards = self._boards
         return games
 
@@ -148,7 +147,8 @@ class Offers:
         merges = np.stack([*columns, offered.antecedents[chosen]], axis=1)
         out = np.empty(len(merges) + (bounds[:, 1] - bounds[:, 0]).sum(), np.int64)
         counts = np.empty(len(merges), np.int64)
-        write_members_among(self._games._position, merges, bounds, keys, mask, out, counts)
+        if not write_members_among(self._games._position, merges, bounds, keys, mask, out, counts):
+            raise InputError("the encoding is of another document than the offers")
         return out[: counts.sum()], counts
 
     def _board(self, row: int) -> Board:

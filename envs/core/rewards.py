@@ -1,4 +1,4 @@
-"""A ledger holds the gold of a batch of games, and follows their scores. Nothing else holds it."""
+"""A scorer follows the scores of a batch of games. Nothing else holds their gold."""
 
 import copy
 from collections.abc import Sequence
@@ -9,16 +9,17 @@ import numpy as np
 from clustercoref.document import Clusters, Document, Span
 from clustercoref.envs.core import counts
 from clustercoref.envs.core.boards import Boards
-from clustercoref.envs.core.counts import Gold, Reals, Search, Table
-from clustercoref.envs.core.dynamics import Ints
+from clustercoref.envs.core.counts import Contingency, Keys, Search
+from clustercoref.envs.core.dynamics import Ints, Reals
 from clustercoref.errors import unknown
 from clustercoref.metrics import Key, Metric, Scoreboard
 
 
-class Ledger(Protocol):
+class Scorer(Protocol):
     scores: Reals  # [games]
 
-    def start(self, games: Ints, boards: Ints) -> None: ...
+    def start(self, games: Ints, boards: Ints) -> None:
+        """Begin these games anew, on these boards, with every mention alone."""
 
     def merge(self, merged: Ints) -> None:
         """Follow one step: [games, 3] has two nodes and their new one, or -1."""
@@ -31,22 +32,24 @@ class Ledger(Protocol):
 
 def make_scorer(
     documents: Sequence[Document], boards: Boards, games: int, reward: str | Metric, singletons: str
-) -> Ledger:
-    keys = [reward_key(d, board.scored) for d, board in zip(documents, boards, strict=True)]
+) -> Scorer:
+    keys = [_key(d, board.scored) for d, board in zip(documents, boards, strict=True)]
     if isinstance(reward, Metric):
-        return _InPython(keys, boards, games, reward, singletons)
+        return _PythonScorer(keys, boards, games, reward, singletons)
     if reward not in counts.METRICS:
         raise unknown("metric", reward, counts.METRICS)
-    return _Compiled(keys, boards, games, reward, singletons)
+    return _CompiledScorer(keys, boards, games, reward, singletons)
 
 
-def reward_key(document: Document, mentions: tuple[Span, ...]) -> Clusters:
+def _key(document: Document, mentions: tuple[Span, ...]) -> Clusters:
     """A mention that the gold lacks is an entity of its own, so that merging it has a cost."""
     gold = set(document.mentions)
     return document.clusters + tuple((span,) for span in mentions if span not in gold)
 
 
-class _Compiled:
+class _CompiledScorer:
+    """For the built-in metrics: the kernels of `counts`."""
+
     def __init__(
         self, keys: list[Clusters], boards: Boards, games: int, metric: str, singletons: str
     ) -> None:
@@ -63,27 +66,27 @@ class _Compiled:
                     size[b, mention], following[b, mention] = len(spans), after
         kind = counts.METRICS.index(metric)
         scored = np.array([len(board.scored) for board in boards], np.int64)
-        self._gold = Gold(entity, size, following, totals, scored, kind, smallest)
-        self._table, self._search = Table.empty(games, most), Search.empty(most)
+        self._keys = Keys(entity, size, following, totals, scored, kind, smallest)
+        self._table, self._search = Contingency.empty(games, most), Search.empty(most)
         self.scores = np.zeros(games)
 
     def start(self, games: Ints, boards: Ints) -> None:
-        counts.start(self._gold, self._table, games, boards, self.scores)
+        counts.start(self._keys, self._table, games, boards, self.scores)
 
     def merge(self, merged: Ints) -> None:
-        counts.merge(self._gold, self._table, self._search, merged, self.scores)
+        counts.merge(self._keys, self._table, self._search, merged, self.scores)
 
     def try_merges(self, nodes: Ints, out: Reals) -> None:
-        counts.try_merges(self._gold, self._table, self._search, nodes, self.scores, out)
+        counts.try_merges(self._keys, self._table, self._search, nodes, self.scores, out)
 
     def select(self, games: Ints) -> Self:
         twin, rows = copy.copy(self), np.append(games, -1)
-        twin._table, twin.scores = Table(*(a[rows] for a in self._table)), self.scores[games]
-        twin._search = Search.empty(self._gold.entity.shape[1])
+        twin._table, twin.scores = Contingency(*(a[rows] for a in self._table)), self.scores[games]
+        twin._search = Search.empty(self._keys.entity.shape[1])
         return twin
 
 
-class _InPython:
+class _PythonScorer:
     """For a Metric of the user's: a Scoreboard for each game."""
 
     def __init__(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.links import Link
 from clustercoref.envs.core.members import Cluster, clusters_at
-from clustercoref.envs.core.observing import Observation, observe, surface_features
+from clustercoref.envs.core.observations import Observation, observe, surface_features
 from clustercoref.features.pairs import Floats
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class State:
     def clusters(self) -> tuple[Cluster, ...]:
         """All clusters so far, singletons included, in the order of their first mentions."""
         games, game, step = self._of._games, self._of._game[self._row], self._of._step[self._row]
-        merges = np.count_nonzero(games._actions_of(game)[:step])
+        merges = np.count_nonzero(games._position.actions[game, :step])
         nodes = len(self.mentions) + len(self._of._board(self._row).merged) + merges
         tops = np.setdiff1d(np.arange(nodes), games._position.parts[game, :nodes])
         return tuple(sorted(self._clusters_at(tops)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,14 +12,17 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from clustercoref.corpora import Data
+from clustercoref.document import Document
 from clustercoref.envs.core.agendas import Rules
-from clustercoref.envs.core.boards import Board, Boards, Detector
+from clustercoref.envs.core.boards import Board, Boards, Detector, Linker
+from clustercoref.envs.core.checks import whole_number, whole_numbers
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.episodes import Episodes
-from clustercoref.envs.core.observing import Observation, observe, surface_features
+from clustercoref.envs.core.observations import Observation, observe, surface_features
 from clustercoref.envs.core.state import Features
 from clustercoref.envs.gym.rendering import check_render_mode, render_text
-from clustercoref.envs.gym.sampling import Deal, Dealer, Linker, spaces_for
+from clustercoref.envs.gym.sampling import DocumentSampler, read_options
+from clustercoref.envs.gym.spaces import spaces_for
 from clustercoref.errors import InputError, check_range
 from clustercoref.features.flags import Flags
 from clustercoref.metrics import Metric
@@ -71,19 +74,22 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self.num_envs, self.render_mode = num_envs, check_render_mode(render_mode)
         self._rules, self._features = Rules(agenda, max_candidates, links_per_mention), features
         self._scoring = reward, singletons
-        self._dealer = Dealer(data, split, fold, mentions, links)
-        self._own = [Board.of(*self._dealer.deal(d)) for d in self._dealer.documents]
+        self._sampler = DocumentSampler(data, split, fold, mentions, links)
+        self._own_boards = [self._sampler.board(document) for document in self._sampler.documents]
         self._randoms = [seeding.np_random()[0] for _ in range(num_envs)]
         self._over: Flags = np.zeros(num_envs, np.bool_)
 
         # Each thread steps a share of the games, as a batch of its own.
         self._shares = np.array_split(np.arange(num_envs), min(threads, num_envs))
-        self._pool = ThreadPoolExecutor(threads) if len(self._shares) > 1 else None
-        self._lay_out([], np.zeros(num_envs, np.int64))
+        self._lay_out([], [], np.zeros(num_envs, np.int64))
         rows = observe(self._batches[0].offers[:1], features)["features"][0]
         self.single_observation_space, self.single_action_space = spaces_for(rows)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts threads of its own."""
+        return {name: value for name, value in vars(self).items() if name != "_pool"}
 
     def reset(
         self,
@@ -94,12 +100,12 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         """Game i gets the seed `seed + i`. Beside the single game's options, takes `reset_mask`."""
         options = dict(options or {})
         chosen = np.asarray(options.pop("reset_mask", np.ones(self.num_envs)), np.bool_)
-        seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
-        seeds = [None] * self.num_envs if seeds is None else seeds
+        seeds = _seeds(seed, self.num_envs)
         if len(seeds) != self.num_envs or chosen.shape != (self.num_envs,):
             raise InputError(
                 f"seeds and reset_mask need an entry for each of {self.num_envs} games"
             )
+        super().reset(seed=seeds[0])
         for g, own in enumerate(seeds):
             if chosen[g] and own is not None:
                 self._randoms[g] = seeding.np_random(own)[0]
@@ -107,11 +113,9 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         return self._observations(), self._infos(np.zeros(self.num_envs, np.bool_))
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, dict[str, Any]]:
-        given = np.asarray(actions)
-        actions = given.astype(np.int64)
-        inside = (actions >= 0) & (actions <= self._rules.max_candidates)
-        if actions.shape != (self.num_envs,) or not inside.all():
-            raise InputError(f"the actions {given} are outside {self.action_space}")
+        actions = whole_numbers("the actions", actions, self.num_envs)
+        if actions.min() < 0 or actions.max() > self._rules.max_candidates:
+            raise InputError(f"the actions {actions} are outside {self.action_space}")
         resetting = self._over & (self._mode is AutoresetMode.NEXT_STEP)
         masked = (actions > self._counts()) & ~resetting
         actions[masked | resetting] = 0
@@ -138,38 +142,46 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         return np.pad(rewards, ((0, 0), (0, 1 + self._rules.max_candidates - rewards.shape[1])))
 
     def close_extras(self, **_: Any) -> None:
-        if self._pool:
-            self._pool.shutdown()
+        if pool := vars(self).pop("_pool", None):
+            pool.shutdown()
 
-    def _lay_out(self, extras: Sequence[Deal], boards: Ints) -> None:
-        """Start all games afresh, on the documents' own boards and any that options describe."""
-        self.documents = (*self._dealer.documents, *(deal.document for deal in extras))
-        self._place = {id(d): i for i, d in enumerate(self._dealer.documents)}
-        laid = Boards([*self._own, *(Board.of(*deal) for deal in extras)])
-        new = partial(Episodes, self.documents, laid, self._rules)
-        self._batches = [new(boards[games], *self._scoring) for games in self._shares]
-        self._over[:] = False
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(len(self._shares))
+
+    def _lay_out(self, extra: Sequence[Document], their_boards: list[Board], places: Ints) -> None:
+        """Start all games afresh, at these places among the batch's own and extra documents."""
+        documents = (*self._sampler.documents, *extra)
+        boards = Boards([*self._own_boards, *their_boards])
+        self._batches = [
+            Episodes(documents, boards, self._rules, places[share], *self._scoring)
+            for share in self._shares
+        ]
+        self.documents, self._over[:] = documents, False
 
     def _begin(self, chosen: Flags, options: dict[str, Any]) -> None:
         if not (games := np.flatnonzero(chosen)).size:
             return
-        documents = [self._dealer.choose(self._randoms[g], options) for g in games]
-        given = options.get("mentions"), options.get("links")
-        if given[0] is None and given[1] is None and id(documents[0]) in self._place:
-            boards, self._over[games] = np.zeros(self.num_envs, np.int64), False
-            boards[games] = [self._place[id(document)] for document in documents]
+        wanted, mentions, links = read_options(options)
+        drawn = [self._sampler.choose(self._randoms[g], wanted) for g in games]
+        if mentions is None and links is None and isinstance(drawn[0], int):
+            places = np.zeros(self.num_envs, np.int64)
+            places[games], self._over[games] = np.array(drawn), False
             for batch, share in zip(self._batches, self._shares, strict=True):
-                batch._restart(np.flatnonzero(chosen[share]), boards[share][chosen[share]])
+                if (rows := np.flatnonzero(chosen[share])).size:
+                    batch._restart(rows, places[share[rows]])
         elif chosen.all():
-            new = list({id(document): document for document in documents}.values())
-            places = {id(document): len(self._own) + i for i, document in enumerate(new)}
-            boards = np.array([places[id(document)] for document in documents])
-            self._lay_out([self._dealer.deal(document, *given) for document in new], boards)
+            distinct = list(dict.fromkeys(drawn))
+            extra = [self._sampler.document(each) for each in distinct]
+            boards = [self._sampler.board(document, mentions, links) for document in extra]
+            places = len(self._own_boards) + np.array([distinct.index(each) for each in drawn])
+            self._lay_out(extra, boards, places)
         else:
             raise InputError("a new document, mentions or links cannot go with a reset_mask")
 
     def _each(self, work: Callable[[Episodes, Ints], Result]) -> list[Result]:
-        return list((self._pool.map if self._pool else map)(work, self._batches, self._shares))
+        mapped = self._pool.map if len(self._shares) > 1 else map
+        return list(mapped(work, self._batches, self._shares))
 
     def _counts(self) -> Ints:
         return np.concatenate([batch.offers.counts for batch in self._batches])
@@ -196,3 +208,11 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
                 last[share[row]] = {key: rows[0] for key, rows in seen.items()}
         infos = {k: ended if k.startswith("_") else v for k, v in self._infos(masked).items()}
         return {"final_obs": last, "_final_obs": ended, "final_info": infos, "_final_info": ended}
+
+
+def _seeds(seed: Any, games: int) -> list[int | None]:
+    if seed is None:
+        return [None] * games
+    if np.ndim(seed) == 0:
+        return [whole_number("a seed", seed) + g for g in range(games)]
+    return [None if own is None else whole_number("a seed", own) for own in seed]

@@ -1,67 +1,75 @@
-"""What the environments share: their documents, with mentions and links, and their spaces."""
+"""Where an environment's games come from: a document, with its mentions and links."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from gymnasium import spaces
-from numpy.typing import NDArray
 
 from clustercoref.corpora import Data, load_corpus
-from clustercoref.document import Document, Span
-from clustercoref.envs.core.boards import AnyLinks, Detector, Prepared, find_mentions
+from clustercoref.document import Document, in_text_order
+from clustercoref.envs.core.boards import (
+    AnyLinks,
+    Board,
+    Detector,
+    Linker,
+    Prepared,
+    as_spans,
+    find_mentions,
+)
+from clustercoref.envs.core.links import Links
 from clustercoref.errors import InputError, unknown
 
-Linker = Callable[[Document, tuple[Span, ...]], AnyLinks | Prepared | None]
 _OPTIONS = ("document", "mentions", "links")
-_LARGEST = float(np.finfo(np.float32).max)
 
 
-class Deal(NamedTuple):
-    document: Document
-    mentions: Iterable[tuple[int, int]]
-    links: AnyLinks | Prepared | None
-
-
-class Dealer:
+class DocumentSampler:
     def __init__(
         self, data: Data, split: str, fold: int, detector: Detector | None, linker: Linker | None
     ) -> None:
         self.documents = tuple(load_corpus(data, split, fold))
         if not self.documents:
             raise InputError("the environment needs at least one document")
-        self._detector, self._linker = detector, linker
+        self._detector, self.linker = detector, linker
+        self._linker_encodes = False
 
-    def draw(self, random: np.random.Generator, options: Mapping[str, Any]) -> Deal:
-        document = self.choose(random, options)
-        return self.deal(document, options.get("mentions"), options.get("links"))
-
-    def choose(self, random: np.random.Generator, options: Mapping[str, Any]) -> Document:
-        for name in options:
-            if name not in _OPTIONS:
-                raise unknown("option", name, _OPTIONS)
-        if (wanted := options.get("document")) is None:
-            return self.documents[int(random.integers(len(self.documents)))]
+    def choose(self, random: np.random.Generator, wanted: object) -> int | Document:
+        """A place in `documents`; or the wanted `Document`, if it is not among them."""
+        if wanted is None:
+            return int(random.integers(len(self.documents)))
+        for place, document in enumerate(self.documents):
+            if document is wanted or document.id == wanted:
+                return place
         if isinstance(wanted, Document):
             return wanted
-        for document in self.documents:
-            if document.id == wanted:
-                return document
         raise unknown("document", wanted, (document.id for document in self.documents))
 
-    def deal(self, document: Document, mentions: Any = None, links: Any = None) -> Deal:
-        if mentions is None:
-            mentions = find_mentions(document, self._detector)
-        if links is None and self._linker:
-            mentions = tuple(Span(*span) for span in mentions)
-            links = self._linker(document.without_clusters(), mentions)
-        return Deal(document, mentions, links)
+    def document(self, chosen: int | Document) -> Document:
+        return chosen if isinstance(chosen, Document) else self.documents[chosen]
+
+    def board(
+        self, document: Document, mentions: Any = None, links: AnyLinks | Prepared | None = None
+    ) -> Board:
+        """Mentions and links that are given stand in for the detector's and the linker's."""
+        spans = find_mentions(document, self._detector) if mentions is None else as_spans(mentions)
+        if self.linker and links is None:
+            document.check_spans(spans := in_text_order(spans))
+            links = self.linker(document.without_clusters(), spans)
+            self._linker_encodes = isinstance(links, Prepared)
+        elif self.linker and self._linker_encodes and not isinstance(links, Prepared):
+            document.check_spans(spans)
+            if isinstance(own := self.linker(document.without_clusters(), spans), Prepared):
+                links = own._replace(links=links)  # the features still need its encoding
+        return Board.of(document, spans, links)
 
 
-def spaces_for(features: NDArray[np.float32]) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-    """The spaces of observations and of actions, from one game's features."""
-    observations = spaces.Dict(
-        features=spaces.Box(-_LARGEST, _LARGEST, features.shape, np.float32),
-        action_mask=spaces.MultiBinary(len(features)),
-    )
-    return observations, spaces.Discrete(len(features))
+def read_options(options: Mapping[str, Any]) -> tuple[Any, Any, AnyLinks | Prepared | None]:
+    """The document, mentions and links of a reset, in forms that several games can read."""
+    for name in options:
+        if name not in _OPTIONS:
+            raise unknown("option", name, _OPTIONS)
+    document, mentions, links = map(options.get, _OPTIONS)
+    if isinstance(links, Prepared):
+        links = links if links.links is None else links._replace(links=Links.of(links.links))
+    elif links is not None:
+        links = Links.of(links)
+    return document, None if mentions is None else as_spans(mentions), links

@@ -1,7 +1,6 @@
 """`ClusterMerge-v0`: one game as a Gymnasium environment."""
 
 import copy
-from functools import partial
 from typing import Any
 
 import gymnasium as gym
@@ -9,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercoref.corpora import Data
-from clustercoref.envs.core.boards import Detector
-from clustercoref.envs.core.episodes import Episode
-from clustercoref.envs.core.observing import Observation, observe, surface_features
+from clustercoref.document import Document
+from clustercoref.envs.core.agendas import Rules
+from clustercoref.envs.core.boards import Board, Boards, Detector, Linker
+from clustercoref.envs.core.checks import whole_number
+from clustercoref.envs.core.episodes import Episode, Episodes
+from clustercoref.envs.core.observations import Observation, observe, surface_features
 from clustercoref.envs.core.state import Features, State
 from clustercoref.envs.gym.rendering import check_render_mode, render_text
-from clustercoref.envs.gym.sampling import Dealer, Linker, spaces_for
-from clustercoref.errors import InputError
+from clustercoref.envs.gym.sampling import DocumentSampler, read_options
+from clustercoref.envs.gym.spaces import checked_action, spaces_for
 from clustercoref.metrics import Metric
 
 
@@ -65,20 +67,12 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         features: Features = surface_features,
         render_mode: str | None = None,
     ) -> None:
-        self._dealer = Dealer(data, split, fold, mentions, links)
-        self.documents, self.render_mode = self._dealer.documents, check_render_mode(render_mode)
-        self._max_candidates, self._features = max_candidates, features
-        self._new_episode = partial(
-            Episode,
-            reward=reward,
-            singletons=singletons,
-            agenda=agenda,
-            max_candidates=max_candidates,
-            links_per_mention=links_per_mention,
-            features=features,
-        )
+        self._sampler = DocumentSampler(data, split, fold, mentions, links)
+        self.documents, self.render_mode = self._sampler.documents, check_render_mode(render_mode)
+        self._rules, self._features = Rules(agenda, max_candidates, links_per_mention), features
+        self._scoring = reward, singletons
         # One episode checks the arguments, and shows how wide the features are.
-        self._episode = self._new_episode(*self._dealer.deal(self.documents[0]))
+        self._begin(self.documents[0], self._sampler.board(self.documents[0]))
         self.observation_space, self.action_space = spaces_for(self._seen(False)[0]["features"])
 
     @property
@@ -89,13 +83,14 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Draw a document. Options: `document` (an id or a Document), `mentions` and `links`."""
-        super().reset(seed=seed)
-        self._episode = self._new_episode(*self._dealer.draw(self.np_random, options or {}))
+        super().reset(seed=None if seed is None else whole_number("a seed", seed))
+        wanted, mentions, links = read_options(options or {})
+        document = self._sampler.document(self._sampler.choose(self.np_random, wanted))
+        self._begin(document, self._sampler.board(document, mentions, links))
         return self._seen(masked_action=False)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not 0 <= (chosen := int(action)) <= self._max_candidates:
-            raise InputError(f"the action {action} is outside {self.action_space}")
+        chosen = checked_action(action, self._rules.max_candidates)
         masked = chosen > self._episode._merges
         reward = self._episode.step(0 if masked else chosen)
         observation, info = self._seen(masked)
@@ -105,13 +100,13 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         return render_text(self.state) if self.render_mode == "ansi" else None
 
     def action_masks(self) -> NDArray[np.int8]:
-        mask = np.zeros(1 + self._max_candidates, np.int8)
+        mask = np.zeros(1 + self._rules.max_candidates, np.int8)
         mask[: 1 + self._episode._merges] = 1
         return mask
 
     def action_rewards(self) -> NDArray[np.float64]:
         """The reward of each action: 0 for pass and for masked ones."""
-        rewards = np.zeros(1 + self._max_candidates)
+        rewards = np.zeros(1 + self._rules.max_candidates)
         rewards[: 1 + self._episode._merges] = self._episode.action_rewards()
         return rewards
 
@@ -123,12 +118,15 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         twin.action_space = copy.deepcopy(self.action_space)
         return twin
 
+    def _begin(self, document: Document, board: Board) -> None:
+        batch = Episodes([document], Boards([board]), self._rules, [0], *self._scoring)
+        self._episode, self._document_id = Episode._of(batch, self._features), document.id
+
     def _seen(self, masked_action: bool) -> tuple[Observation, dict[str, Any]]:
-        batch = self._episode._batch
-        rows = observe(batch.offers, self._features)
+        rows = observe(self._episode._batch.offers, self._features)
         mask = rows["action_mask"][0]
         return {"features": rows["features"][0], "action_mask": mask}, {
-            "document": batch._documents[0].id,
+            "document": self._document_id,
             "score": self._episode.score,
             "action_mask": mask.copy(),
             "masked_action": masked_action,

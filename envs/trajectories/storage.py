@@ -19,9 +19,7 @@ _OF_THE_DOCUMENT = ("id", "tokens", "sentences", "clusters", *TOKEN_COLUMNS, "ge
 def write_trajectory(trajectory: Trajectory, path: PathLike) -> None:
     """Save a trajectory, with its document, as versioned JSON."""
     record = {field.name: getattr(trajectory, field.name) for field in fields(trajectory)}
-    record["document"] = {name: getattr(trajectory.document, name) for name in _OF_THE_DOCUMENT}
-    if typed := trajectory.document.typed:
-        record["document"]["typed"] = {"text": typed.text, "offsets": typed.offsets}
+    record["document"] = document_record(trajectory.document)
     record["steps"] = [
         {
             **step._asdict(),
@@ -53,20 +51,27 @@ def read_trajectory(path: PathLike) -> Trajectory:
             raise InputError(f"the trajectory is damaged: {error}") from None
 
 
-def _trajectory(record: dict[str, Any]) -> Trajectory:
-    text = record["document"]
+def document_record(document: Document) -> dict[str, Any]:
+    record = {name: getattr(document, name) for name in _OF_THE_DOCUMENT}
+    if typed := document.typed:
+        record["typed"] = {"text": typed.text, "offsets": typed.offsets}
+    return record
+
+
+def read_document_record(text: dict[str, Any]) -> Document:
     tokens = _all(str, text["tokens"])
-
-    def spans(pairs: Any) -> tuple[Span, ...]:
-        return tuple(Span(*_below(len(tokens) + 1, pair)) for pair in pairs)
-
     columns: dict[str, Any] = {name: text[name] and _all(str, text[name]) for name in TOKEN_COLUMNS}
     columns["genre"] = text["genre"] and str(text["genre"])
     columns["language"] = text.get("language") and str(text["language"])
     columns["typed"] = _typed(text["typed"], tokens) if "typed" in text else None
-    clusters = tuple(map(spans, text["clusters"]))
-    document = Document(str(text["id"]), tokens, spans(text["sentences"]), clusters, **columns)
-    mentions = spans(record["mentions"])
+    sentences = _spans(text["sentences"], len(tokens))
+    clusters = tuple(_spans(cluster, len(tokens)) for cluster in text["clusters"])
+    return Document(str(text["id"]), tokens, sentences, clusters, **columns)
+
+
+def _trajectory(record: dict[str, Any]) -> Trajectory:
+    document = read_document_record(record["document"])
+    mentions = _spans(record["mentions"], len(document.tokens))
     steps = tuple(_decision(step, len(mentions)) for step in record["steps"])
     names = _all(str, [record[name] for name in ("policy", "agenda", "reward", "singletons")])
     names += (str(record.get("corpus_singletons", "keep")),)
@@ -104,6 +109,10 @@ def _shares(entry: dict[str, Any], mentions: int) -> Shares:
         raise ValueError("the shares of a merge are not a table of its mentions")
     rest = map(_number, (entry["other_pairs"], entry["cluster_features"]))
     return Shares(rows, columns, values, *rest)
+
+
+def _spans(pairs: Any, tokens: int) -> tuple[Span, ...]:
+    return tuple(Span(*_below(tokens + 1, pair)) for pair in pairs)
 
 
 def _all(kind: type, values: Any) -> tuple[Any, ...]:

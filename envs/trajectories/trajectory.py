@@ -1,6 +1,6 @@
 """A played episode as plain data, which replays without the policy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import exp
@@ -12,6 +12,7 @@ from clustercoref.envs.core.episodes import Episode
 from clustercoref.envs.core.members import Cluster
 from clustercoref.envs.core.offers import Offers
 from clustercoref.envs.core.state import State
+from clustercoref.errors import InputError
 from clustercoref.metrics import Metric
 
 TIE = 1e-9  # rewards closer than this are equal
@@ -132,7 +133,7 @@ class Trajectory:
         reward = reward or self.reward
         episode = self._episode(self.document, reward)
         first_score, steps = episode.score, []
-        for step in self.steps:
+        for step in self._offered_in(episode):
             rewards = tuple(episode.action_rewards())
             episode.step(step.action)
             steps.append(step._replace(rewards=rewards, score=episode.score))
@@ -141,7 +142,7 @@ class Trajectory:
     @cached_property
     def _played(self) -> tuple[_Candidates, Clusters]:
         episode, offers = self._episode(self.document.without_clusters(), "b3"), []
-        for step in self.steps:
+        for step in self._offered_in(episode):
             offers.append(episode.state.offers)
             episode.step(step.action)
         return _Candidates(offers), episode.clusters
@@ -149,11 +150,20 @@ class Trajectory:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_played"}
 
+    @property
+    def _script(self) -> Script:
+        return Script([step.links for step in self.steps])
+
+    def _offered_in(self, episode: Episode) -> Iterator[Decision]:
+        """The steps, each once the episode is seen to offer all of its merges."""
+        for number, step in enumerate(self.steps, start=1):
+            if episode._merges != len(step.links):
+                raise InputError(f"step {number} offers to merge a cluster with itself")
+            yield step
+
     def _episode(self, document: Document, reward: str | Metric) -> Episode:
-        script = Script([step.links for step in self.steps])
-        return Episode(
-            document, self.mentions, [], reward=reward, singletons=self.singletons, agenda=script
-        )
+        scoring: dict[str, Any] = {"reward": reward, "singletons": self.singletons}
+        return Episode(document, self.mentions, [], agenda=self._script, **scoring)
 
 
 def name_of(reward: str | Metric) -> str:

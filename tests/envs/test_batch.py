@@ -1,4 +1,6 @@
+import copy
 import os
+import pickle
 import subprocess
 import sys
 
@@ -7,11 +9,12 @@ import numpy as np
 import pytest
 import torch
 from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from clustercoref import InputError, parse_brackets
 from clustercoref.agents import ClarkManning
-from clustercoref.envs import ClusterMergeEnv, batched
+from clustercoref.envs import ClusterMergeEnv, Prepared, batched
 from clustercoref.envs.core.agendas import AGENDAS
 from clustercoref.envs.sb3 import MergeVecEnv
 from clustercoref.metrics.definitions import METRICS
@@ -91,6 +94,82 @@ def test_with_options(data, sample_dev):
     assert_plays_as_sync(data=data[:3], options={"links": [(1, 0, 0), (2, 0, 0)]})
 
 
+def test_options_that_can_be_read_once_reach_every_document(data):
+    games = batch(data=data[:3])
+    seen, infos = games.reset(seed=0, options={"links": iter([(1, 0, 0)])})
+    assert len(set(infos["document"])) > 1 and seen["action_mask"][:, 1].all()
+
+
+def prepare(text, mentions):
+    return Prepared(None, np.array([len(text.tokens)]), np.concatenate)
+
+
+@batched
+def lengths(offers):
+    return (offers.encoded[offers.documents, None] * offers.action_mask)[..., None]
+
+
+@pytest.mark.parametrize("options", [None, {"links": [(1, 0, 0)]}, {"mentions": [(2, 3), (0, 1)]}])
+def test_the_encoding_that_comes_with_the_links_reaches_the_features(data, options):
+    settings = {"data": data[:3], "links": prepare, "features": lengths}
+    assert_plays_as_sync(options=options, **settings)
+    games = batch(**settings)
+    seen, infos = games.reset(seed=0, options=options)
+    wanted = [len(games.documents[i].tokens) for i in infos["document"]]
+    assert seen["features"][:, 0, 0].tolist() == wanted
+
+
+def test_encodings_that_cannot_be_joined_are_refused(data):
+    with pytest.raises(InputError, match="`join`"):
+        batch(data=data, links=lambda *text: prepare(*text)._replace(join=None), features=lengths)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("settings", [{}, {"threads": 2, "links": prepare, "features": lengths}])
+def test_a_copy_plays_on_as_the_original_does(data, duplicate, settings):
+    games, ends = batch(data=data, **settings), 0
+    games.reset(seed=0)
+    games.step([1] * GAMES)
+    twin = duplicate(games)
+    for actions in np.random.default_rng(0).integers(3, size=(60, GAMES)):
+        np.testing.assert_equal(result := twin.step(actions), games.step(actions))
+        ends += result[2].sum()
+    assert ends > GAMES
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize("agenda", ["left-to-right", "best-first"])
+def test_a_state_stays_as_it_was_when_its_game_begins_anew(data, mode, agenda):
+    kept = []
+
+    def described(state):
+        later = state.after(min(len(state.links), 1))
+        features = state.cluster_features.tolist(), state.link_features.tolist()
+        return state.document.id, state.clusters, state.candidates, later.candidates, features
+
+    def keeping(state):
+        offers = state.offers  # a slice of it is a new object, which has cached nothing
+        kept.append((offers[:].states()[0], described(offers[:].states()[0])))
+        return [[0]] * (1 + len(state.links))
+
+    games = batch(data=data[2:], features=keeping, autoreset_mode=mode, agenda=agenda)
+    games.reset(seed=0)
+    steps = np.random.default_rng(0).integers(3, size=(30, GAMES))
+    assert sum(games.step(actions)[2].sum() for actions in steps) > 2 * GAMES
+    games.reset()
+    assert all(described(state) == then for state, then in kept)
+
+
+def test_numpy_seeds_are_seeds(data):
+    games, single = batch(data=data), ClusterMergeEnv(data)
+    wanted = games.reset(seed=3)
+    for seed in (np.int64(3), np.arange(3, 3 + GAMES)):
+        games.reset(seed=0)
+        np.testing.assert_equal(games.reset(seed=seed), wanted)
+        assert games.np_random_seed == 3
+    np.testing.assert_equal(single.reset(seed=np.int32(3)), single.reset(seed=3))
+
+
 def test_under_gymnasiums_wrappers(data):
     wrappers = gym.wrappers.vector
     games = wrappers.RecordEpisodeStatistics(batch(data=data[2:3]))
@@ -108,13 +187,13 @@ def test_under_gymnasiums_wrappers(data):
 def test_actions_outside_the_space_are_refused(actions):
     games = batch()
     games.reset(seed=0)
-    with pytest.raises(InputError, match="outside"):
+    with pytest.raises(InputError, match=r"outside|5 in all"):
         games.step(actions)
 
 
-def test_the_face_for_stable_baselines_plays_as_its_own_vector(data):
+def test_the_vector_for_stable_baselines_plays_as_its_own_vector(data):
     ours = MergeVecEnv(num_envs=GAMES, data=data, threads=2)
-    theirs = DummyVecEnv([lambda: ClusterMergeEnv(data)] * GAMES)
+    theirs = DummyVecEnv([lambda: Monitor(ClusterMergeEnv(data))] * GAMES)
     ours.seed(1), theirs.seed(1)
     np.testing.assert_equal(ours.reset(), dict(theirs.reset()))
     for actions in np.random.default_rng(0).integers(3, size=(30, GAMES)):
@@ -123,6 +202,10 @@ def test_the_face_for_stable_baselines_plays_as_its_own_vector(data):
             theirs.step(actions),
         )
         assert not any(info.pop("TimeLimit.truncated") for info in their_infos)
+        for info, other, ended in zip(infos, their_infos, rest[1], strict=True):
+            if ended:
+                episode, monitored = info.pop("episode"), other.pop("episode")
+                assert episode | {"t": 0} == pytest.approx(monitored | {"t": 0}, abs=1e-6)
         np.testing.assert_equal((seen, rest, infos), (dict(wanted), their_rest, their_infos))
         np.testing.assert_equal(ours.env_method("action_masks"), theirs.env_method("action_masks"))
 

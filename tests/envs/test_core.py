@@ -2,6 +2,7 @@
 
 import gc
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -14,9 +15,8 @@ from clustercoref.envs import (
     SURFACE_FEATURE_NAMES,
     Episode,
     Episodes,
-    Link,
 )
-from clustercoref.envs.core.agendas import AGENDAS, Agenda
+from clustercoref.envs.core.agendas import AGENDAS, Script
 from clustercoref.metrics import score_clusters
 from clustercoref.metrics.definitions import METRICS, TITLES
 
@@ -95,12 +95,32 @@ def test_features_go_by_name():
     assert {name: row[name] for name in wanted} == pytest.approx(wanted)
 
 
-def test_sets_of_more_than_one_word_of_bits():
-    names = [f"Name{i}" for i in (*range(70), 69, 3)]
-    document = Document("d", names, clusters=[[(i, i + 1)] for i in range(72)])
-    state = Episode(document, links=[(70, j, j) for j in range(70)], max_candidates=70).state
-    shares = state.cluster_features[:, CLUSTER_FEATURE_NAMES.index("share_a_name")]
-    assert shares.tolist() == [1] + [0] * 69
+@pytest.mark.parametrize("times", [1, 2])
+def test_no_two_of_many_names_are_taken_for_the_same(times):
+    names = ["Name0", *[f"Name{i}" for i in range(8300)] * times, "Name0"]
+    document = Document("d", names, clusters=[[(i, i + 1)] for i in range(len(names))])
+    others = [0, *range(2, 130), *range(8190, 8200)]
+    links = [(len(names) - 1, j, -j) for j in others]
+    features = Episode(document, links=links, max_candidates=200).state.cluster_features
+    column = dict(zip(CLUSTER_FEATURE_NAMES, features.T.tolist(), strict=True))
+    assert column["share_a_name"] == column["names_nest"] == [1] + [0] * (len(others) - 1)
+    assert column["names_differ"] == [0] + [1] * (len(others) - 1)
+
+
+@given(st.lists(st.sets(st.sampled_from("ABCDEFGH"), min_size=1, max_size=2), min_size=2))
+def test_the_features_of_names_are_those_of_sets(names):
+    names = [{f"{letter}xx" for letter in name} for name in names]
+    ends = np.cumsum([0, *map(len, names)]).tolist()
+    tokens = [word for name in names for word in sorted(name)]
+    episode = Episode(Document("d", tokens), pairwise(ends), agenda="best-first")
+    columns = [
+        CLUSTER_FEATURE_NAMES.index(n) for n in ("share_a_name", "names_nest", "names_differ")
+    ]
+    for action in random_play(episode):
+        for pair, row in zip(episode.state.candidates, episode.state.cluster_features, strict=True):
+            a, b = (set().union(*(names[i] for i in cluster)) for cluster in pair)
+            assert row[columns].tolist() == [bool(a & b), a <= b or b <= a, not a & b]
+        episode.step(action)
 
 
 @pytest.mark.parametrize("agenda", AGENDAS)
@@ -136,7 +156,7 @@ def test_nothing_that_a_policy_is_given_leads_to_the_gold(story):
             waiting += gc.get_referents(found)
     documents = [found for found in seen.values() if isinstance(found, Document)]
     assert documents and not any(document.clusters for document in documents)
-    holders = Episodes, type(episode._batch._ledger)
+    holders = Episodes, type(episode._batch._scorer)
     assert not any(isinstance(found, holders) for found in seen.values())
 
 
@@ -148,25 +168,15 @@ def test_a_state_cannot_be_written_to(story):
             array[0] = 0
 
 
-def test_an_agenda_in_python_plays_through_the_core(story):
-    class WithTheFirst(Agenda):
-        def __init__(self):
-            self.mention = 1
-
-        def offer(self, cluster_of):
-            left = self.mention < len(cluster_of) and len(cluster_of[0]) < 3
-            return [Link(self.mention, 0, 0.0)] if left else []
-
-        def resolve(self, passed):
-            self.mention += 1
-
-    episode = Episode(story, agenda=WithTheFirst())
+def test_a_script_offers_what_it_says_for_longer_than_any_agenda(story):
+    steps = [[(1, 0), (4, 2), (9, 3)], *[[(4, 0)]] * 30]
+    episode = Episode(story, links=[], agenda=Script(steps), max_candidates=1)
     first = episode.state
-    rewards = [episode.step(action) for action in (1, 0, 0)]
-    twin = episode.clone()
-    twin.step(1)
-    assert (twin.done, episode.done, twin.state.clusters[0]) == (True, False, (0, 1, 4))
-    assert rewards[0] < 0 == rewards[1] and first.after(0).links == (Link(2, 0, 0),)
+    assert first.candidates == (((1,), (0,)), ((4,), (2,)), ((9,), (3,)))
+    for action in (2, *[0] * 29, 1):
+        episode.step(action)
+    assert episode.done and episode.state.clusters[0] == (0, 2, 4)
+    assert first.after(1).candidates == (((4,), (0, 1)),)
 
 
 @pytest.mark.parametrize("actions", [[2], [-1], [0.5], [0, 0], "a"])

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from math import inf
 
 import networkx as nx
@@ -61,8 +62,8 @@ assert "torch" not in sys.modules
 
 def test_actions_that_were_ruled_out_survive_saving(story, tmp_path):
     class Passes(StringMatch):
-        def action_scores(self, state):
-            return [0] + [-inf] * len(state.candidates)
+        def scores(self, encoded, offers):
+            return [[0] + [-inf] * offers.width] * len(offers)
 
     played = record(Passes(), story)
     write_trajectory(played, tmp_path / "t.json")
@@ -96,6 +97,15 @@ def test_a_newer_format_is_refused_by_name(saved, tmp_path):
     )
     with pytest.raises(InputError, match=r"new\.json: it has format version 2"):
         read_trajectory(tmp_path / "new.json")
+
+
+def test_a_step_that_merges_a_cluster_with_itself_is_refused(story, tmp_path):
+    played = record(Oracle(), story)
+    last = played.steps[-1]
+    looping = last._replace(links=((2, 0), *last.links[1:]))
+    write_trajectory(replace(played, steps=(*played.steps[:-1], looping)), tmp_path / "t.json")
+    with pytest.raises(InputError, match="step 9 offers to merge a cluster with itself"):
+        read_trajectory(tmp_path / "t.json")
 
 
 @given(st.data())
