@@ -33,7 +33,7 @@ def detokenise(
     parts, offsets, length, quoted, after_opener = [], [], 0, False, True
     chinese_gaps = gaps(tokens) if is_chinese(tokens) else None
     english, french = language is None, language == "fr"
-    for i, token in enumerate(_UNESCAPED.get(token, token) for token in tokens):
+    for i, token in enumerate(composed(_UNESCAPED.get(token, token)) for token in tokens):
         quoted ^= token == '"'
         leans_back = (english and _CLITIC.fullmatch(token)) or (french and token == "-")
         closes = token in _CLOSERS or leans_back or (token == '"' and not quoted)
@@ -59,6 +59,11 @@ def line_breaks(document: Document) -> dict[int, str]:
         if speaker and (not i or speaker != speakers[i - 1]):
             breaks[i] = f"\n {speaker}: " if i else f" {speaker}: "
     return breaks
+
+
+def composed(token: str) -> str:
+    """A file may hold "é" as "e" and an accent, which a vocabulary knows far less well."""
+    return unicodedata.normalize("NFC", token)
 
 
 def simplified(text: str, spans: Iterable[tuple[int, int]]) -> str:

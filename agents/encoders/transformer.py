@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from clustercoref.agents.encoders.loading import ModelFiles
-from clustercoref.agents.encoders.spacing import detokenise, line_breaks, simplified
+from clustercoref.agents.encoders.spacing import composed, detokenise, line_breaks, simplified
 from clustercoref.agents.encoders.windows import Windowed, windows
 from clustercoref.document import Document
 from clustercoref.errors import InputError
@@ -70,8 +70,8 @@ class Transformer:
 
     def embed(self, words: Sequence[str]) -> Tensor:
         """The mean of each word's input embeddings: [words, size]. Zero where it has no piece."""
-        encodings = self._tokenised([f" {word}" for word in words], add_special_tokens=False)
-        pieces = [encoding.ids for encoding in encodings]
+        texts = [f" {composed(word)}" for word in words]
+        pieces = [encoding.ids for encoding in self._tokenised(texts, add_special_tokens=False)]
         table = self.network.get_input_embeddings().weight
         ids = torch.tensor([i for word in pieces for i in word], dtype=torch.long)
         self._check_known(ids.tolist())

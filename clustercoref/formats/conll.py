@@ -21,6 +21,7 @@ _END = re.compile(r"#\s*end document\b", re.IGNORECASE)
 _NAME_AND_PART = re.compile(r"(?:\((.*)\)|(.*?))\s*;?\s*(?:part\s+(\d{1,9}))?", re.IGNORECASE)
 _OTHER_HEADING = re.compile(r"#\s*(document:?(\s+\w\S*)?|newdoc\b.*)", re.IGNORECASE)
 _BRACKET = re.compile(r"\(([\w.-]+)\)|\(([\w.-]+)|([\w.-]+)\)|\|")
+_CSV_QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')  # as the csv module and spreadsheets write `"`
 _BLANKS = ("", "-", "_")
 _NO_MENTION = frozenset([*_BLANKS, "*"])
 
@@ -122,6 +123,8 @@ class _DocumentReader:
             if stack:
                 raise self._error(stack[0][1], f"unclosed bracket: '({label}' is never closed")
         draft = self.draft
+        if '""' in "".join(draft.tokens):
+            draft.tokens = list(map(_unquoted, draft.tokens))
         draft.parses = _blanked(draft.parses, lambda cell: "*" not in cell)
         draft.tags = _blanked(draft.tags, _BLANKS.__contains__)
         draft.speakers = _blanked(draft.speakers, _BLANKS.__contains__)
@@ -189,6 +192,10 @@ class _DocumentReader:
 
     def _error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self._path}:{line}: {cause}")
+
+
+def _unquoted(cell: str) -> str:
+    return quoted[1].replace('""', '"') if (quoted := _CSV_QUOTED.fullmatch(cell)) else cell
 
 
 def _blanked(cells: list[str], is_blank: Callable[[str], bool]) -> list[str]:

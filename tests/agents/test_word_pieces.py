@@ -64,6 +64,10 @@ def test_only_what_the_vocabulary_lacks_is_respelled(tmp_path):
     )
 
 
+def test_a_loose_accent_gives_the_same_pieces(tmp_path):
+    assert spellings(tmp_path, save(tmp_path, "Zoeé"), ["Zoe\u0301", "Zoé"]) == ["Zoé", "Zoé"]
+
+
 def test_transformers_4_reports_a_wrong_shape_by_name_alone():
     with pytest.raises(InputError, match=r"its weight bias lacks the shape \[8\]"):
         _check_weights({"bias": [8]}, {"missing_keys": [], "mismatched_keys": ["bias"]})

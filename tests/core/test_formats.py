@@ -1,4 +1,5 @@
 import contextlib
+import csv
 from dataclasses import FrozenInstanceError, replace
 from itertools import pairwise
 
@@ -105,6 +106,15 @@ def test_files_as_people_save_them(tmp_path, story, ending, saved):
     write_documents([story], tmp_path / f"clean{ending}")
     text = saved((tmp_path / f"clean{ending}").read_text())
     assert read(tmp_path, f"saved{ending}", text) == [story]
+
+
+def test_conll_as_the_csv_module_writes_it_on_windows(tmp_path):
+    path, document = tmp_path / "d.conll", parse_brackets('[Ann]1 said " [I]1 am 6" tall "\n"" Yes')
+    write_documents([document], path)
+    rows = [line.split("\t") if line else [] for line in path.read_text().splitlines()]
+    with path.open("w", newline="\r\n") as file:
+        csv.writer(file, delimiter="\t").writerows(rows)
+    assert b"\r\r\n" in path.read_bytes() and read_documents(path) == [document]
 
 
 def test_the_ontonotes_layout(tmp_path):
