@@ -1,15 +1,15 @@
 from .core.checking import check_policy as check_policy
+from .core.decoding import resolve as resolve
 from .core.model import evaluating as evaluating
-from .core.policy import BatchPolicy as BatchPolicy
-from .core.recording import record as record
-from .core.released import Policy as Policy
-from .core.rollouts import Rollouts as Rollouts
-from .core.runner import (
+from .core.oracle import Oracle as Oracle
+from .core.playthrough import (
     Playthrough as Playthrough,
     Step as Step,
     play as play,
-    resolve as resolve,
 )
+from .core.policy import BatchPolicy as BatchPolicy
+from .core.recording import record as record
+from .core.rollouts import Rollouts as Rollouts
 from .detectors.base import MentionDetector as MentionDetector
 from .detectors.learned import LearnedDetector as LearnedDetector
 from .detectors.rules import RuleDetector as RuleDetector
@@ -19,14 +19,15 @@ from .encoders.pretrained import PretrainedEncoder as PretrainedEncoder
 from .encoders.recurrent import LstmEncoder as LstmEncoder
 from .encoders.static import StaticEncoder as StaticEncoder
 from .encoders.tuned import TunedEncoder as TunedEncoder
-from .learners.base import Learner as Learner, Lesson as Lesson, Update as Update
+from .learners.base import Learner as Learner, Update as Update
 from .learners.group import GroupPolicyGradient as GroupPolicyGradient
+from .learners.lesson import Lesson as Lesson
 from .learners.ppo import PPO as PPO
 from .learners.reinforce import Reinforce as Reinforce
 from .learners.rescaling import RewardRescaling as RewardRescaling
+from .learners.rescoring import rescore as rescore, score_matrix as score_matrix
 from .learners.search import LearningToSearch as LearningToSearch
 from .learners.supervised import Supervised as Supervised
-from .learners.terms import rescore as rescore, score_matrix as score_matrix
 from .networks.pair_vectors import PairVectors as PairVectors
 from .networks.pairs import PairNetwork as PairNetwork
 from .networks.pooling import (
@@ -39,7 +40,6 @@ from .networks.pooling import (
     SummingPooling as SummingPooling,
 )
 from .policies.baselines import (
-    Oracle as Oracle,
     RandomPolicy as RandomPolicy,
     StringMatch as StringMatch,
 )

@@ -5,6 +5,7 @@ the rules that it was started under, when it is resumed.
 """
 
 import json
+from copy import deepcopy
 from dataclasses import replace
 from inspect import signature
 from typing import TYPE_CHECKING, Any
@@ -79,10 +80,21 @@ def with_stored_objects(config: Config, stored: Config) -> Config:
 
 
 def migrate_weights(weights: dict[str, "Tensor"], policy: "nn.Module", prefix: str = "") -> None:
-    """Stored weights pass through here before they fill a policy. Either may be changed in place.
+    """Release 0.1.0 trained a copy of the encoder for the detector, which gets it back here.
 
     In a checkpoint, the names of the policy's weights start with `prefix`.
     """
+    detector: Any = getattr(policy, "detector", None)
+    encoder = getattr(detector, "encoder", None)
+    for place, part in policy.named_modules(remove_duplicate=False):
+        if part is encoder and place != "detector.encoder":
+            for name in part.state_dict():
+                ours, theirs = (
+                    weights.get(f"{prefix}{p}.{name}") for p in (place, "detector.encoder")
+                )
+                if ours is not None and theirs is not None and not ours.equal(theirs):
+                    detector.encoder = deepcopy(part)
+                    return
 
 
 def migrate_checkpoint(state: dict[str, "Tensor"], policy: "nn.Module") -> None:

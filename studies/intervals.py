@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from clustercoref import Document
-from clustercoref.agents import Policy
+from clustercoref.agents import BatchPolicy
 from clustercoref.experiments import evaluate
 from clustercoref.experiments.evaluation.comparison.bootstrap import Estimate, resampled_scores
 from clustercoref.metrics.scores import Counts, count
@@ -11,7 +11,7 @@ from clustercoref.metrics.scores import Counts, count
 BySeed = Sequence[list[Counts]]
 
 
-def counts_of(policy: Policy, gold: Sequence[Document], beam: int = 1) -> list[Counts]:
+def counts_of(policy: BatchPolicy, gold: Sequence[Document], beam: int = 1) -> list[Counts]:
     found = evaluate(policy, gold, beam=beam).documents
     return [count(a.clusters, b.clusters, "keep") for a, b in zip(gold, found, strict=True)]
 

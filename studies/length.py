@@ -17,7 +17,7 @@ from intervals import BySeed, counts_of, figures, print_table
 from matplotlib.figure import Figure
 
 from clustercoref import Document, load_corpus
-from clustercoref.agents import Policy
+from clustercoref.agents import BatchPolicy
 from clustercoref.experiments import evaluate, load_config, load_policy, sweep, train
 from clustercoref.metrics import Scores
 
@@ -43,7 +43,7 @@ def cut(documents: list[Document], length: int) -> list[Document]:
     return stretches
 
 
-def with_best_bias(policy: Any, dev: list[Document]) -> Policy:
+def with_best_bias(policy: Any, dev: list[Document]) -> BatchPolicy:
     """Agent and ranker differ in how readily they merge, so each run gets its own pass bias."""
 
     def score(bias: float) -> float:
@@ -54,12 +54,12 @@ def with_best_bias(policy: Any, dev: list[Document]) -> Policy:
     return policy
 
 
-def trained(corpus: str, system: str) -> list[Policy]:
+def trained(corpus: str, system: str) -> list[BatchPolicy]:
     folders = (RUNS / f"{corpus}-{system}_seed={seed}" for seed in SEEDS)
     return [with_best_bias(load_policy(folder), load_corpus(corpus)) for folder in folders]
 
 
-def trained_on_cut_texts(corpus: str, system: str) -> Policy:
+def trained_on_cut_texts(corpus: str, system: str) -> BatchPolicy:
     """No whole text has a say in it, not even in the choice of its best epoch."""
     data = {split: cut(load_corpus(corpus, split), CUT) for split in ("train", "dev")}
     config = load_config(corpus, {**SYSTEMS[system], "piece_size": None})

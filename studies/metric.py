@@ -11,7 +11,7 @@ import torch
 from intervals import counts_of, figures, print_table
 
 from clustercoref import load_corpus
-from clustercoref.agents import Policy
+from clustercoref.agents import BatchPolicy
 from clustercoref.experiments import load_config, load_policy, train
 
 SYSTEMS, SEEDS, BEAM = ("ranker", "agent"), range(3), 8
@@ -33,7 +33,7 @@ def source(system: str, seed: int) -> str:
     return f"runs/learners/{system}-search_seed={seed}"
 
 
-def tuned(system: str, seed: int) -> Policy:
+def tuned(system: str, seed: int) -> BatchPolicy:
     config = load_config(
         "litbank-gold", TUNING | {"start_from": source(system, seed), "seed": seed}
     )

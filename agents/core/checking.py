@@ -4,9 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from clustercoref.agents.core.encoding import encode_document
+from clustercoref.agents.core.loop import roll_out, sampler
 from clustercoref.agents.core.model import check_weights_are_reachable, evaluating, has_weights
-from clustercoref.agents.core.released import Policy
-from clustercoref.agents.core.rollouts import Rollouts, read, replayed_scores, roll_out, sampler
+from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.replay import replayed_scores
+from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.core.scores import checked_scores
 from clustercoref.corpora import load_corpus
 from clustercoref.document import Document
@@ -14,13 +17,13 @@ from clustercoref.errors import InputError
 from clustercoref.formats import parse_brackets
 
 
-def check_policy(policy: Policy, documents: Iterable[Document] | None = None) -> None:
+def check_policy(policy: BatchPolicy, documents: Iterable[Document] | None = None) -> None:
     """Raise an InputError that names the policy's first fault. Its weights are left as they were.
 
     It plays the documents, by default a few of the sample's and two with nothing to merge.
     """
-    if not isinstance(policy, Policy):
-        raise InputError(f"expected an instance of a subclass of Policy, not {policy!r}")
+    if not isinstance(policy, BatchPolicy):
+        raise InputError(f"expected an instance of a subclass of BatchPolicy, not {policy!r}")
     check_weights_are_reachable(policy)
     if documents is None:
         tiny = map(parse_brackets, ["#document empty\nYes .", "#document single\n[Ann]1 left ."])
@@ -28,9 +31,9 @@ def check_policy(policy: Policy, documents: Iterable[Document] | None = None) ->
     draw = sampler(np.random.default_rng(0))
     for document in documents:
         with evaluating(policy):
-            reading = read(policy, document, "gold")
+            encoded = encode_document(policy, document, "gold")
             played = roll_out(
-                [reading], 1, lambda o, _: draw(o, np.where(o.action_mask, 0, -np.inf))
+                [encoded], 1, lambda o, _: draw(o, np.where(o.action_mask, 0, -np.inf))
             )
             if played.moves:
                 _check_batch(played)
@@ -38,32 +41,39 @@ def check_policy(policy: Policy, documents: Iterable[Document] | None = None) ->
 
 
 def _check_batch(played: Rollouts) -> None:
-    policy, player, document, *_ = played.readings[0]
+    policy, document, *_ = played.documents[0]
     together = checked_scores(policy, replayed_scores(played), played.offers)
     for number, (move, row) in enumerate(zip(played.moves, together, strict=True), start=1):
         # Loose enough for a CPU that multiplies matrices in bfloat16.
         if not np.allclose(row, move.scores[0], rtol=0.01, atol=0.01):
-            what = "scores of many rows disagree with those of one"
-            what = what if player is policy else "episode_scores disagrees with action_scores"
             raise InputError(
-                f"{type(policy).__name__}.{what} at step {number} of {document.id!r}: "
-                f"{row.round(3)} against {move.scores[0].round(3)}. A score must depend only on "
-                "its own state and on the document's encoding"
+                f"{type(policy).__name__}.scores of many rows disagree with those of one at step "
+                f"{number} of {document.id!r}: {row.round(3)} against {move.scores[0].round(3)}. "
+                "A score must depend only on its own state and on the document's encoding"
             )
 
 
 def _check_gradients(played: Rollouts) -> None:
-    policy, _, document, *_ = played.readings[0]
+    policy, document, *_ = played.documents[0]
     if not has_weights(policy):
         return
     import torch
 
-    from clustercoref.agents.learners.terms import log_probabilities, rescore
+    from clustercoref.agents.learners.rescoring import rescore
+    from clustercoref.agents.learners.terms import log_probabilities
 
     name, weights = type(policy).__name__, [p for p in policy.parameters() if p.requires_grad]
-    with torch.enable_grad():
-        loss = log_probabilities(rescore(played, encode_again=True), played).mean()
-        found = torch.autograd.grad(loss, weights, allow_unused=True) if loss.requires_grad else ()
+    # cuDNN gives a recurrent layer no gradient outside training.
+    recurrent = torch.nn.ModuleList(m for m in policy.modules() if isinstance(m, torch.nn.RNNBase))
+    try:
+        with torch.enable_grad():
+            recurrent.train()
+            loss = log_probabilities(rescore(played, encode_again=True), played).mean()
+            found = (
+                torch.autograd.grad(loss, weights, allow_unused=True) if loss.requires_grad else ()
+            )
+    finally:
+        recurrent.eval()
     gradients = [gradient for gradient in found if gradient is not None]
     if not all(gradient.isfinite().all() for gradient in gradients):
         raise InputError(f"{name} has a NaN or infinite gradient on {document.id!r}")

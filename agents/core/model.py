@@ -4,7 +4,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard, runtime_checkable
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Literal,
+    Protocol,
+    TypeGuard,
+    TypeVar,
+    cast,
+    runtime_checkable,
+)
 
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.document import Document
@@ -14,8 +23,9 @@ from clustercoref.errors import InputError
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from clustercoref.agents.core.released import Policy
+    from clustercoref.agents.core.policy import BatchPolicy
 
+AnyDocument = TypeVar("AnyDocument", bound=Document)
 Mentions = Detector | Literal["gold"] | None  # None stands for the model's own
 
 
@@ -43,7 +53,7 @@ def has_weights(part: object) -> "TypeGuard[nn.Module]":
     return is_module(part) and bool([*part.parameters()])
 
 
-def check_weights_are_reachable(policy: "Policy") -> None:
+def check_weights_are_reachable(policy: "BatchPolicy") -> None:
     """Weights that a policy holds without being a module would be neither trained nor saved."""
     for name, held in {} if is_module(policy) else vars(policy).items():
         tensors = held.parameters() if is_module(held) else [held]
@@ -54,13 +64,13 @@ def check_weights_are_reachable(policy: "Policy") -> None:
             )
 
 
-def detector_of(policy: "Policy") -> MentionDetector | None:
+def detector_of(policy: "BatchPolicy") -> MentionDetector | None:
     """What finds the policy's mentions, where they are not gold."""
     detector = getattr(policy, "detector", None)
     return detector if isinstance(detector, MentionDetector) else None
 
 
-def detector_for(policy: "Policy", mentions: Mentions) -> Detector | None:
+def detector_for(policy: "BatchPolicy", mentions: Mentions) -> Detector | None:
     """Here None stands for the gold mentions."""
     if not isinstance(mentions, str):
         return mentions or detector_of(policy)
@@ -69,7 +79,7 @@ def detector_for(policy: "Policy", mentions: Mentions) -> Detector | None:
     return None
 
 
-def attach_detector(policy: "Policy", detector: MentionDetector) -> None:
+def attach_detector(policy: "BatchPolicy", detector: MentionDetector) -> None:
     """From now on the detector is trained, saved and loaded with the policy."""
     detector.build(policy)
     if has_weights(detector) and not has_weights(policy):
@@ -80,24 +90,24 @@ def attach_detector(policy: "Policy", detector: MentionDetector) -> None:
     policy.detector = detector  # type: ignore[attr-defined]
 
 
-def reads_syntax(policy: "Policy") -> bool:
+def reads_syntax(policy: "BatchPolicy") -> bool:
     """A policy whose detector works on plain text learns from plain text too."""
     detector = detector_of(policy)
     return not detector or detector.reads_syntax
 
 
-def in_language_of(policy: "Policy", document: Document) -> Document:
+def in_language_of(policy: "BatchPolicy", document: AnyDocument) -> AnyDocument:
     known = document.language or not policy._language
     return document if known else replace(document, language=policy._language)
 
 
-def shown_to(policy: "Policy", document: Document) -> Document:
+def shown_to(policy: "BatchPolicy", document: AnyDocument) -> AnyDocument:
     document = in_language_of(policy, document)
-    return document if reads_syntax(policy) else document.without_syntax()
+    return document if reads_syntax(policy) else cast(AnyDocument, document.without_syntax())
 
 
 @contextmanager
-def evaluating(policy: "Policy") -> Iterator[None]:
+def evaluating(policy: "BatchPolicy") -> Iterator[None]:
     """Turn off gradients and, for a torch module, dropout."""
     training = policy if is_module(policy) and policy.training else None
     if training is not None:

@@ -1,27 +1,45 @@
 """The interface of every system that plays the game."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
-from clustercoref.agents.core.model import detector_of, in_language_of, shown_to
-from clustercoref.agents.core.pieces import Piece
-from clustercoref.agents.core.released import AnswersReleasedCalls, MergeShares, Policy
-from clustercoref.agents.encoders.uses import forget, one_use, recall
-from clustercoref.document import Document, Span, in_text_order
+from typing_extensions import TypeVar
+
+from clustercoref.agents.core.encoding import encoding_of, handed_encoding, mentions_for_loss
+from clustercoref.agents.core.model import evaluating
+from clustercoref.document import Document, Span
 from clustercoref.envs import Offers, State
-from clustercoref.envs.core.boards import AnyLinks, find_mentions
+from clustercoref.envs.core.boards import AnyLinks, Prepared
 from clustercoref.envs.core.dynamics import Ints
+from clustercoref.errors import InputError
 
-Encoded = TypeVar("Encoded")
+Encoded = TypeVar("Encoded", default=Any)
+MergeShares = Sequence[tuple[Any, ...]] | None
+_NEVER_CALLED = {"action_scores", "episode_scores", "merge_shares", "merge_vectors", "prepare"}
 
 
-class BatchPolicy(AnswersReleasedCalls, Generic[Encoded]):
+class BatchPolicy(ABC, Generic[Encoded]):
     """Encodes a document once, and then scores the actions of many games in one call.
 
     Only `scores` is required. A policy keeps nothing of a document on itself: what `encode` returns
     comes back as an argument. A trainable one also subclasses `torch.nn.Module`.
     """
+
+    agenda: str = "left-to-right"
+    max_candidates: int = 32
+    links_per_mention: int = 8  # the budget of "best-first"
+    trains_in_pieces: bool = False  # whether its loss can take a piece of a book
+    _language: str | None = None  # of documents that do not say theirs; a run sets it
+
+    def __init_subclass__(cls, **arguments: Any) -> None:
+        """A subclass of a built-in policy must not play as its parent without a word."""
+        super().__init_subclass__(**arguments)
+        if "scores" not in vars(cls) and (unused := _NEVER_CALLED & vars(cls).keys()):
+            raise InputError(
+                f"{cls.__name__} defines {min(unused)}, which play never calls. Override `encode` "
+                "and `scores` instead; CHANGELOG.md shows how"
+            )
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> Encoded:
         """All that does not depend on the clusters so far. The document has no gold."""
@@ -57,20 +75,21 @@ class BatchPolicy(AnswersReleasedCalls, Generic[Encoded]):
         return None
 
     def encoded_for_loss(self, gold: Document) -> tuple[tuple[Span, ...], Encoded]:
-        """The mentions that this update has played, and their encoding, at no further cost.
+        """The mentions and the encoding that a lesson's document was last played with.
 
-        If it has played none, they are the gold ones and any others that the detector finds.
+        If it has not been played, they are the gold ones and any others that the detector finds.
         """
-        text = shown_to(self, gold.without_clusters())
-        played: tuple[tuple[Span, ...], Encoded] | None = recall((id(self), "played"), text)
-        if played:
-            return played
-        forget(text)
-        with one_use():
-            mentions = gold.turn.mentions if isinstance(gold, Piece) else gold_and_found(self, gold)
-            return mentions, self.encode(text, mentions)
+        if handed := handed_encoding(self, gold):
+            return handed
+        text, mentions = mentions_for_loss(self, gold)
+        return mentions, self.encode(text, mentions)
+
+    def prepare(self, document: Document, mentions: tuple[Span, ...]) -> Prepared:
+        """For an environment's `links`: this policy's links, with the encoding behind them."""
+        with evaluating(self):
+            encoded = encoding_of(self, document, mentions)
+        return Prepared(self.links_of(encoded), encoded, self.join)
 
 
-def gold_and_found(policy: Policy, gold: Document) -> tuple[Span, ...]:
-    found = find_mentions(in_language_of(policy, gold), detector_of(policy))
-    return in_text_order({*gold.mentions, *found})
+def can_join(policy: BatchPolicy) -> bool:
+    return type(policy).join is not BatchPolicy.join

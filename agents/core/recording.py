@@ -1,14 +1,16 @@
 """Playing a document and keeping all that explains each decision."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from clustercoref.agents.core.encoding import EncodedDocument, encode_document
+from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import Mentions, evaluating
-from clustercoref.agents.core.released import Policy
-from clustercoref.agents.core.rollouts import Reading, read
-from clustercoref.agents.core.runner import play_reading
+from clustercoref.agents.core.playthrough import play_through
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.scores import Scores, as_array
 from clustercoref.document import Document
 from clustercoref.envs import Decision, Episode, Shares, State, Trajectory
@@ -21,7 +23,7 @@ _ROWS, _COLUMNS = 6, 10
 
 
 def record(
-    policy: Policy,
+    policy: BatchPolicy,
     document: Document,
     *,
     mentions: Mentions = None,
@@ -48,7 +50,7 @@ def record(
             raise InputError(f"step {number} has actions 0 to {len(scores) - 1}, not {action}")
         links = tuple((int(i), int(j)) for i, j, _ in state.links)
         rewards = tuple(episode.action_rewards())
-        parts = _shares(reading, state) if shares else None
+        parts = _shares(encoded, state) if shares else None
         scores_before.append(episode.score)
         steps.append(
             Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced, parts)
@@ -56,8 +58,9 @@ def record(
         return action
 
     with evaluating(policy):
-        reading = read(policy, document, mentions)
-        end = play_reading(reading, choose, reward, singletons).episode
+        encoded = encode_document(policy, document, mentions)
+        roll = partial(roll_out, [encoded], 1, reward=reward, singletons=singletons)
+        end = play_through(roll, choose).episode
     if unreached := [number for number in forced if number not in range(1, len(steps) + 1)]:
         raise InputError(f"the episode has steps 1 to {len(steps)}, not {unreached[0]}")
     first, *running = [*scores_before, end.score]
@@ -66,8 +69,8 @@ def record(
     return Trajectory(document, end.state.mentions, scored, first, *names)
 
 
-def _shares(reading: Reading, state: State) -> tuple[Shares, ...] | None:
-    parts = reading.player.shares(reading.encoded, state)
+def _shares(document: EncodedDocument, state: State) -> tuple[Shares, ...] | None:
+    parts = document.policy.shares(document.encoded, state)
     if parts is None:
         return None
     return tuple(

@@ -1,4 +1,4 @@
-"""Checking the scores that a policy gives."""
+"""Asking a policy for its scores, and checking them."""
 
 from typing import Any
 
@@ -6,19 +6,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercoref.agents.core.policy import BatchPolicy
-from clustercoref.agents.core.released import Policy
 from clustercoref.envs import Offers, State
 from clustercoref.errors import InputError
 
 Scores = NDArray[np.float64]
 
 
-def checked_scores(policy: Policy, given: Any, offers: Offers) -> Scores:
+def scores_of(policy: BatchPolicy, encoded: Any, offers: Offers) -> Scores:
+    """A policy is never shown a game that is over."""
+    if offers.counts.all():
+        return checked_scores(policy, policy.scores(encoded, offers), offers)
+    live, scores = offers.counts > 0, np.where(offers.action_mask, 0, -np.inf)
+    scores[live] = scores_of(policy, encoded, offers[live])
+    return scores
+
+
+def checked_scores(policy: BatchPolicy, given: Any, offers: Offers) -> Scores:
     """[rows, 1 + width], with -inf for masked actions."""
 
     def refuse(cause: str) -> InputError:
-        method = "scores" if isinstance(policy, BatchPolicy) else "action_scores"
-        return fault(policy, method, State(offers, 0), cause)
+        document = State(offers, 0).document
+        return InputError(f"{type(policy).__name__}.scores {cause} (document {document.id!r})")
 
     try:
         scores = as_array(given)
@@ -43,7 +51,3 @@ def as_array(given: Any) -> Scores:
     """Of a list, an array, or a tensor on any device."""
     plain = given if isinstance(given, np.ndarray | list) else getattr(given, "tolist", None)
     return np.asarray(plain() if callable(plain) else given, dtype=np.float64)
-
-
-def fault(policy: Policy, method: str, state: State, cause: str) -> InputError:
-    return InputError(f"{type(policy).__name__}.{method} {cause} (document {state.document.id!r})")

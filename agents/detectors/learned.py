@@ -1,20 +1,17 @@
 """A network that scores every span, after Lee et al., "End-to-end Neural Coreference Resolution"
 (EMNLP 2017)."""
 
-from copy import deepcopy
-from functools import partial
 from math import ceil, log
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from clustercoref.agents.core.pieces import Piece
-from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.passage import Passage
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.encoders.base import Encoder
-from clustercoref.agents.encoders.uses import once
 from clustercoref.agents.networks.dropout import Dropout
 from clustercoref.agents.networks.genres import GenreVector
 from clustercoref.document import Document, Span
@@ -24,10 +21,6 @@ from clustercoref.features.mentions import Ints
 _PRIOR = -5.0  # about one span in 150 is a mention
 _SHORT = 50  # tokens; a sentence or two can be far denser in mentions than a document
 _BLOCK = 100_000  # spans that are scored at once
-
-
-class ReadsMentionScores:
-    """Marks a policy that adds a joint detector's log-probabilities to its scores."""
 
 
 class _Scored(NamedTuple):
@@ -78,14 +71,13 @@ class LearnedDetector(MentionDetector, nn.Module):
         self.joint, self.size, self.dropout = joint, size, Dropout(dropout)
         self.genre = GenreVector(size) if genres else None
 
-    def build(self, policy: Policy) -> None:
+    def build(self, policy: BatchPolicy) -> None:
         modules = policy.modules() if isinstance(policy, nn.Module) else ()
         own = next((module for module in modules if isinstance(module, Encoder)), None)
         encoder = self._given_encoder[0] or (own and own.for_detector())
-        self._shares_encoder = encoder is own
         if encoder is None:
             raise InputError(f"{type(policy).__name__} has no encoder; give --detector.encoder")
-        if self.joint and not isinstance(policy, ReadsMentionScores):
+        if self.joint and not getattr(policy, "reads_mention_scores", False):
             warn(f"detector.joint has no effect on {type(policy).__name__}")
         if self.proposals:
             self.proposals.build(policy)
@@ -99,8 +91,18 @@ class LearnedDetector(MentionDetector, nn.Module):
         nn.init.zeros_(self.width.weight)
         self.score = nn.Linear(half, 1)
 
+    def read(self, document: Document) -> Passage:
+        """One pass serves `find`, the policy and the loss."""
+        passage = Passage.of(document)
+        if self in passage.outputs:
+            return passage
+        text = passage.without_clusters()
+        text = text if self.reads_syntax else text.without_syntax()
+        text = self.encoder.read(text) if text.tokens else text
+        return passage.with_outputs({**text.outputs, self: self._score(text)})
+
     def find(self, document: Document) -> list[Span]:
-        spans, logits = self._recall(document)
+        spans, logits = self.read(document).outputs[self]
         room = ceil(self.per_token * max(len(document.tokens), _SHORT))
         best = logits.detach().topk(min(len(logits), room))
         kept = best.indices[best.values.sigmoid() >= self.threshold]
@@ -108,37 +110,25 @@ class LearnedDetector(MentionDetector, nn.Module):
 
     def log_probabilities(self, document: Document, mentions: tuple[Span, ...]) -> Tensor:
         """Of being a mention. One that `find` would not keep stands at the threshold."""
-        if isinstance(document, Piece):  # its links reach far outside it
+        if not Passage.of(document).is_whole:  # its links reach far outside it
             logits = self._logits(document, np.array(mentions, np.int64).reshape(-1, 2))
             return nn.functional.logsigmoid(logits).clamp(min=log(self.threshold))
-        spans, logits = self._recall(document)
+        spans, logits = self.read(document).outputs[self]
         places, found = _places(spans, mentions, len(document.tokens))
         known = torch.cat([nn.functional.logsigmoid(logits), logits.new_full([1], -torch.inf)])
         return known[places.where(found, len(logits))].clamp(min=log(self.threshold))
 
     def loss(self, document: Document) -> Tensor:
         """Cross-entropy over the spans, per gold mention."""
-        spans, logits = self._recall(document.without_clusters())
-        gold = tuple(span for span in document.mentions if span.start in _in_play(document))
+        spans, logits = self.read(document).outputs[self]
+        in_play = Passage.of(document).piece.tokens
+        gold = tuple(span for span in document.mentions if span.start in in_play)
         places, found = _places(spans, gold, len(document.tokens))
         right = torch.zeros_like(logits).index_fill_(0, places[found], 1)
         total = nn.functional.binary_cross_entropy_with_logits(logits, right, reduction="sum")
         return total / max(len(found), 1)
 
-    def _load_from_state_dict(self, state: Any, prefix: str, *rest: Any) -> None:
-        """The first release trained a copy of the encoder, and such weights get theirs back."""
-        if self._shares_encoder:  # the policy's weights are loaded by now
-            ours = self.encoder.state_dict(prefix=f"{prefix}encoder.").items()
-            if any(not torch.equal(state.get(name, t).cpu(), t.cpu()) for name, t in ours):
-                self.encoder, self._shares_encoder = deepcopy(self.encoder), False
-        super()._load_from_state_dict(state, prefix, *rest)
-
-    def _recall(self, document: Document) -> _Scored:
-        """One pass serves `find`, the ranker and the loss."""
-        text = document if self.reads_syntax else document.without_syntax()
-        return once((id(self), self.training), text, partial(self._score, text))
-
-    def _score(self, document: Document) -> _Scored:
+    def _score(self, document: Passage) -> _Scored:
         spans = self._spans(document)
         blocks = (
             self._logits(document, spans[k : k + _BLOCK]) for k in range(0, len(spans), _BLOCK)
@@ -174,23 +164,17 @@ class LearnedDetector(MentionDetector, nn.Module):
         scores: Tensor = logits + inside + _PRIOR
         return scores
 
-    def _spans(self, document: Document) -> Ints:
+    def _spans(self, document: Passage) -> Ints:
         if not self.proposals:
             return spans_up_to(document, self.max_width)
-        found = (s for s in set(self.proposals(document)) if s[0] in _in_play(document))
+        found = (s for s in set(self.proposals(document.plain)) if s[0] in document.piece.tokens)
         return np.array(sorted(found), np.int64).reshape(-1, 2)
-
-
-def _in_play(document: Document) -> range:
-    """The tokens at which a mention may start."""
-    return (
-        range(*document.turn.tokens) if isinstance(document, Piece) else range(len(document.tokens))
-    )
 
 
 def spans_up_to(document: Document, max_width: int) -> Ints:
     """All spans within a sentence, in order of start and then end: [spans, 2]."""
-    firsts, limits = np.array(_in_play(document), np.int64), [end for _, end in document.sentences]
+    firsts = np.array(Passage.of(document).piece.tokens, np.int64)
+    limits = [end for _, end in document.sentences]
     counts = (np.take(limits, np.searchsorted(limits, firsts, "right")) - firsts).clip(
         max=max_width
     )

@@ -1,7 +1,6 @@
 """What turns a document's tokens into vectors."""
 
 from abc import ABC, abstractmethod
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from clustercoref.agents.encoders.uses import once
+from clustercoref.agents.core.passage import Passage
 from clustercoref.document import Document
 
 
@@ -17,16 +16,22 @@ class Encoder(nn.Module, ABC):
     """Subclass it with `size` and `forward`."""
 
     size: int  # the length of a token's vector
-    on_disk: bool = True  # whether it may store what it computes; not for a user's own text
+    is_pretrained: bool = False  # if so, its pass is costly, and runs ahead of all who need it
 
     @abstractmethod
     def forward(self, document: Document) -> Tensor:
         """One vector per token: [tokens, size]."""
 
+    def read(self, document: Document) -> Passage:
+        """The document with this encoder's output, so that a detector and its policy share it."""
+        passage = Passage.of(document)
+        if self in passage.outputs or type(self).at is not Encoder.at:  # or it needs no full pass
+            return passage
+        return passage.with_output(self, self(passage))
+
     def __call__(self, document: Document, *more: Any, **named: Any) -> Tensor:
-        """A detector and its policy get one and the same pass."""
-        run = partial(super().__call__, document, *more, **named)
-        vectors: Tensor = run() if more or named else once((id(self), self.training), document, run)
+        handed = None if more or named else Passage.of(document).outputs.get(self)
+        vectors: Tensor = super().__call__(document, *more, **named) if handed is None else handed
         return vectors
 
     def for_detector(self) -> "Encoder":

@@ -2,23 +2,41 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.encoders.base import Encoder
-from clustercoref.agents.encoders.cache import Layers, cache_file, stored, unstored
+from clustercoref.agents.encoders.cache import Layers, cache_file, cached_layers, uncached_layers
 from clustercoref.agents.encoders.spacing import line_breaks
 from clustercoref.agents.encoders.transformer import Reading, Transformer
-from clustercoref.agents.encoders.uses import once
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 
-_CACHE_VERSION = 1  # raise it whenever the same settings come to give other vectors
 _CALIBRATION_TOKENS = 10_000
+
+
+class ModelOutput(NamedTuple):
+    """The chosen layers, each [layers, tokens, size]. A token that is in `fresh` is read there."""
+
+    whole: Layers | None  # without gradients; a book need not fit in memory
+    fresh: Tensor | None = None  # with gradients, for some tokens in a row
+    start: int = 0  # the first of those
+
+    def at(self, offsets: NDArray[np.int64], device: torch.device) -> Tensor:
+        if self.whole is None:
+            assert self.fresh is not None
+            return self.fresh.index_select(1, torch.as_tensor(offsets, device=device))
+        vectors = torch.from_numpy(self.whole.take(offsets, axis=1)).to(device).float()
+        if self.fresh is None:
+            return vectors
+        places = torch.as_tensor(offsets - self.start, device=device)
+        inside = ((places >= 0) & (places < self.fresh.shape[1])).nonzero()[:, 0]
+        return vectors.index_copy(1, inside, self.fresh.index_select(1, places[inside]))
 
 
 class PretrainedEncoder(Encoder):
@@ -37,6 +55,7 @@ class PretrainedEncoder(Encoder):
         mixed_precision: Whether the model computes in bfloat16 where that is safe.
     """
 
+    is_pretrained = True
     _weights_digest = ""  # of the model's weights, where they are not just those of its files
 
     def __init__(
@@ -66,57 +85,69 @@ class PretrainedEncoder(Encoder):
     def extra_repr(self) -> str:
         return f"{self._model.name}, {self._model.revision}, {self._how}"
 
+    def read(self, document: Document) -> Passage:
+        passage = Passage.of(document)
+        if self._model in passage.outputs:
+            return passage
+        return passage.with_output(self._model, self._run(passage))
+
     def forward(self, document: Document) -> Tensor:
         return self.at(document, np.arange(len(document.tokens)))
 
     def at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
-        layers = self.standardise(self._layers_at(document, offsets))
+        output: ModelOutput = self.read(document).outputs[self._model]
+        layers = self.standardise(output.at(offsets, self.mix.device))
         mixed: Tensor = layers.flatten(1).T @ self.mix.softmax(0)
         return mixed.view(-1, self.size)
 
     def fixed_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor | None:
-        return torch.from_numpy(self._once(document)[len(self.mix) // 2, offsets])
+        return self._layer_at(document, len(self.mix) // 2, offsets)
 
     def for_detector(self) -> "PretrainedEncoder":
         """It shares the model and its output, and learns its own mix of the layers."""
         return deepcopy(self)
 
     def precompute(self, document: Document) -> None:
-        self._cached(document)
+        if (passage := Passage.of(document)).may_be_cached:
+            self._whole(passage)
 
-    def _layers_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
-        """[layers, tokens, size]"""
-        cached = self._once(document).take(offsets, axis=1)
-        return torch.from_numpy(cached).to(self.mix.device).float()
+    def _run(self, passage: Passage) -> ModelOutput:
+        known: ModelOutput | None = passage.piece.book.get(self._model)
+        return known or ModelOutput(self._whole(passage))
 
-    def _states(self, ids: Tensor) -> Tensor:
+    def _layer_at(self, document: Document, layer: int, offsets: NDArray[np.int64]) -> Tensor:
+        output: ModelOutput = self.read(document).outputs[self._model]
+        if output.whole is not None:
+            return torch.from_numpy(output.whole[layer, offsets])
+        return output.at(offsets, self.mix.device)[layer].detach().half().cpu()
+
+    def _states(self, ids: Tensor, may_be_cached: bool) -> Tensor:
         return self._model.states(ids, self._how)
 
-    def _encode(self, document: Document) -> Iterator[Tensor]:
-        """One stretch of tokens after another: [layers, tokens, size]."""
-        text = self._model.cut(document, self._how)
+    def _encode(self, passage: Passage, tokens: range) -> Iterator[Tensor]:
+        """One stretch of these tokens after another: [layers, tokens, size]."""
+        text = self._model.cut(passage, self._how).covering(tokens)
         if not text.ids:
-            yield self.mix.new_zeros(len(self.mix), len(document.tokens), self.size)
-        for vectors in text.token_means(map(self._states, text.batches(self.mix.device))):
+            yield self.mix.new_zeros(len(self.mix), len(tokens), self.size)
+        states = (self._states(ids, passage.may_be_cached) for ids in text.batches(self.mix.device))
+        for vectors in text.token_means(states):
             yield nn.functional.layer_norm(vectors, [self.size])  # so that any model fits float16
 
-    def _once(self, document: Document) -> Layers:
-        return once((id(self._model), self._how), document, partial(self._cached, document))
-
-    def _cached(self, document: Document) -> Layers:
-        shape = len(self.mix), len(document.tokens), self.size
-        if not self._stores_its_output():
-            return unstored(shape, self._encode(document))
+    def _whole(self, passage: Passage) -> Layers:
+        shape = len(self.mix), len(passage.tokens), self.size
+        stretches = self._encode(passage, range(len(passage.tokens)))
+        if not self._is_frozen():
+            return uncached_layers(shape, stretches)
         how = self._how
-        breaks, rounded = how.line_breaks and line_breaks(document), how.mixed_precision
-        options = filter(None, [document._foreign, breaks, rounded, self._weights_digest])
+        breaks, rounded = how.line_breaks and line_breaks(passage), how.mixed_precision
+        options = filter(None, [passage._foreign, breaks, rounded, self._weights_digest])
         settings = how.layers, how.window, how.overlap
-        key = _CACHE_VERSION, self._model.name, self._model.revision, settings, *options
-        path = cache_file([key, document.fingerprint], ".npy")
-        return stored(path, shape, self._encode(document))
+        key = self._model.name, self._model.revision, settings, *options
+        path = cache_file([key, passage.fingerprint], ".npy")
+        return cached_layers(path, shape, stretches, passage.may_be_cached)
 
-    def _stores_its_output(self) -> bool:
-        return self.on_disk
+    def _is_frozen(self) -> bool:
+        return True
 
 
 class _Standardise(nn.Module):

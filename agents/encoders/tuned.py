@@ -2,34 +2,26 @@
 
 from copy import copy, deepcopy
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from clustercoref.agents.encoders.cache import cache_file, warn_of_damage
-from clustercoref.agents.encoders.pretrained import PretrainedEncoder
+from clustercoref.agents.core.passage import Passage
+from clustercoref.agents.encoders.cache import cache_file, cached_tensors, is_cached, store_tensors
+from clustercoref.agents.encoders.pretrained import ModelOutput, PretrainedEncoder
 from clustercoref.agents.encoders.tuning import (
-    Handover,
     TunedWeights,
     digest_of_tuned,
-    handing_over,
     open_up,
+    skipping,
 )
-from clustercoref.agents.encoders.uses import once
 from clustercoref.document import Document
 from clustercoref.errors import check_range
-from clustercoref.files import replacing
 
-_CACHE_VERSION = 1  # raise it whenever the same settings come to give other states
 _RATE_FACTOR, _LORA_RATE_FACTOR = 0.02, 2.0
-
-
-class _Below(NamedTuple):
-    fixed: Tensor  # the mixed layers that are frozen
-    output: Any  # what the last frozen layer hands over
 
 
 class TunedEncoder(PretrainedEncoder):
@@ -77,8 +69,9 @@ class TunedEncoder(PretrainedEncoder):
         check_range("rate_factor", rate_factor, 0)
         self._frozen = None if top_layers is None else top - top_layers
         self._fixed = [i for i, layer in enumerate(self._how.layers) if self._is_fixed(layer)]
-        open_up(self._model.network, self._frozen, max(top, 1), lora_rank, checkpointing)
-        self.tuned = TunedWeights(self._model.network, rate_factor)
+        network = self._model.network
+        self._lower = open_up(network, self._frozen, max(top, 1), lora_rank, checkpointing)
+        self.tuned = TunedWeights(network, rate_factor)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TunedEncoder":
         """Unlike a frozen model, this one belongs to its encoder."""
@@ -91,7 +84,7 @@ class TunedEncoder(PretrainedEncoder):
 
     def for_detector(self) -> "TunedEncoder":
         """It shares the model and its output, and learns its own mix of the layers."""
-        twin = deepcopy(self, {id(self._model): self._model, id(self.tuned): self.tuned})
+        twin = deepcopy(self, {id(part): part for part in (self._model, self.tuned, self._lower)})
         del twin.tuned  # the policy trains and saves them
         return twin
 
@@ -103,58 +96,54 @@ class TunedEncoder(PretrainedEncoder):
         if not self._fixed:
             return None
         layer = min(self._fixed, key=lambda place: abs(place - len(self.mix) // 2))
-        return torch.from_numpy(self._once(document)[layer, offsets])
+        return self._layer_at(document, layer, offsets)
 
     def precompute(self, document: Document) -> None:
-        if self._weights_digest:
+        if self._is_frozen():
             super().precompute(document)
-        elif self._frozen and self.on_disk:
+        elif self._frozen and Passage.of(document).may_be_cached:
             for ids in self._model.cut(document, self._how).batches(self.mix.device):
-                if not self._path(ids).exists():
+                if not is_cached(self._path(ids)):
                     self._run_and_store(ids)
 
-    def _layers_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
-        if self._weights_digest or not torch.is_grad_enabled():
-            return super()._layers_at(document, offsets)
-        what = id(self._model), "with gradients"
-        layers = once(what, document, lambda: torch.cat([*self._encode(document)], dim=1))
-        return layers.index_select(1, torch.as_tensor(offsets, device=layers.device))
+    def _run(self, passage: Passage) -> ModelOutput:
+        """In a piece of a book, only the piece's own tokens get a gradient. The others keep the
+        vectors that they had when the book was begun."""
+        if self._is_frozen() or not torch.is_grad_enabled():
+            return super()._run(passage)
+        tokens = passage.piece.tokens
+        fresh = torch.cat([*self._encode(passage, tokens)], dim=1)
+        whole = None if passage.is_whole else super()._run(passage).whole
+        return ModelOutput(whole, fresh, tokens.start)
 
-    def _stores_its_output(self) -> bool:
-        return self.on_disk and bool(self._weights_digest)
+    def _is_frozen(self) -> bool:
+        return bool(self._weights_digest)
 
-    def _states(self, ids: Tensor) -> Tensor:
-        if not (self._frozen and self.on_disk):
-            return super()._states(ids)
-        if (below := self._stored(ids)) is None:
-            states, below = self._run_and_store(ids)
+    def _states(self, ids: Tensor, may_be_cached: bool) -> Tensor:
+        if not (self._frozen and may_be_cached):
+            return self._model.states(ids, self._how)
+        if not is_cached(path := self._path(ids)):
+            states = self._run_and_store(ids)
             if not torch.is_grad_enabled():
                 return states
-        with handing_over(Handover(below.output, known=True)):
-            states = super()._states(ids)
-        return states.index_copy(0, ids.new_tensor(self._fixed), below.fixed)
+        fixed, handed_over = cached_tensors(path, ids.device)
+        with skipping(self._lower, handed_over):
+            states = self._model.states(ids, self._how)
+        return states.index_copy(0, ids.new_tensor(self._fixed), fixed)
 
-    def _stored(self, ids: Tensor) -> _Below | None:
-        if (path := self._path(ids)).exists():
-            try:
-                return _Below(*torch.load(path, ids.device, weights_only=True))
-            except Exception:  # unpickling damaged bytes can raise any error
-                warn_of_damage(path)
-        return None
-
-    def _run_and_store(self, ids: Tensor) -> tuple[Tensor, _Below]:
-        with torch.no_grad(), handing_over(handover := Handover()):
-            states = super()._states(ids)
-        below = _Below(states[self._fixed], handover.output)
-        with replacing(self._path(ids)) as unfinished:
-            torch.save(tuple(below), unfinished)
-        return states, below
+    @torch.no_grad()
+    def _run_and_store(self, ids: Tensor) -> Tensor:
+        """It stores the mixed layers that are frozen, and what the last frozen block hands over."""
+        last, outputs = self._lower[-1], []
+        with last.register_forward_hook(lambda _, given, output: outputs.append(output)):
+            states = self._model.states(ids, self._how)
+        store_tensors(self._path(ids), (states[self._fixed], outputs[0]))
+        return states
 
     def _path(self, ids: Tensor) -> Path:
         fixed = [self._how.layers[i] for i in self._fixed]
         settings = fixed, self._frozen, self._how.mixed_precision
-        key = _CACHE_VERSION, self._model.name, self._model.revision, settings, ids.tolist()
-        return cache_file(key, ".pt")
+        return cache_file([self._model.name, self._model.revision, settings, ids.tolist()], ".pt")
 
     def _is_fixed(self, layer: int) -> bool:
         return self._frozen is not None and layer <= self._frozen

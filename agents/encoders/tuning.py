@@ -1,10 +1,8 @@
 """Opening a Hugging Face model to training: all of it, its top blocks, or adapters in them."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -39,72 +37,66 @@ def digest_of_tuned(network: nn.Module) -> str:
     return digest.hexdigest()
 
 
-@dataclass
-class Handover:
-    """What a model's last frozen block gives to its first tuned one."""
-
-    output: Any = None  # a tensor, or a tuple in the model's own layout
-    known: bool = False
-
-
-_handover: ContextVar[Handover | None] = ContextVar("handover", default=None)
-
-
 @contextmanager
-def handing_over(handover: Handover) -> Iterator[None]:
-    """The frozen blocks fill it in or, where it is known, are skipped."""
-    token = _handover.set(handover)
+def skipping(blocks: Sequence[nn.Module], output: Any) -> Iterator[None]:
+    """These blocks give this output, which is a tensor or a tuple in the model's own layout."""
+    for block in blocks:
+        block.forward = lambda *_, **__: output
     try:
         yield
     finally:
-        _handover.reset(token)
+        for block in blocks:
+            del block.forward
 
 
 def open_up(
     network: Any, frozen: int | None, top: int, lora_rank: int, checkpointing: bool
-) -> None:
-    """Tune the blocks above the first `frozen`, or with None all, and drop those above `top`."""
-    blocks = _blocks_of(network)
-    if blocks is None and (frozen is not None or checkpointing):
+) -> list[nn.Module]:
+    """Tune the blocks above the first `frozen`, or with None all, and drop those above `top`.
+
+    It returns the frozen blocks.
+    """
+    if not (blocks := _blocks_of(network)) and (frozen is not None or checkpointing):
         raise InputError(
             f"{type(network).__name__} has no list of layers, so it can only be tuned whole and "
             "without checkpointing"
         )
-    blocks = blocks or nn.ModuleList()
     del blocks[top:]
-    lower, upper = blocks[: frozen or 0], blocks[frozen or 0 :]
+    upper = blocks[frozen or 0 :]
     tuned = network if frozen is None else upper
     if lora_rank and len([*tuned.parameters()]):
         _add_adapters(network, tuned, lora_rank)
     else:
         tuned.requires_grad_(True)
-    for block in lower:
-        block.forward = partial(_unless_known, block.forward)
     for block in upper if checkpointing else ():
         block.forward = partial(checkpoint, block.forward, use_reentrant=False)
+    return list(blocks[: frozen or 0])
 
 
-def _blocks_of(network: Any) -> nn.ModuleList | None:
-    """Some models share one block among their layers, and some keep its parts in several lists."""
+def _blocks_of(network: Any) -> nn.ModuleList:
+    """It is empty if the layers share one block or keep its parts in several lists."""
     lists = (part for part in network.modules() if isinstance(part, nn.ModuleList))
     found = [part for part in lists if len(part) == network.config.num_hidden_layers]
-    return found[0] if len(found) == 1 else None
+    return found[0] if len(found) == 1 else nn.ModuleList()
 
 
 def _add_adapters(network: Any, tuned: nn.Module, rank: int) -> None:
-    import peft  # takes seconds
+    """LoRA (Hu et al. 2022): a linear map adds the product of two thin ones, which starts at 0."""
     from transformers.pytorch_utils import Conv1D  # GPT-2's linear layer
 
     linear = {part for part in tuned.modules() if isinstance(part, nn.Linear | Conv1D)}
-    names = [name for name, part in network.named_modules() if part in linear and is_read(name)]
-    if not names:
+    parts = [part for name, part in network.named_modules() if part in linear and is_read(name)]
+    if not parts:
         raise InputError(f"{type(network).__name__} has no linear layer for LoRA to adapt")
-    config = peft.LoraConfig(r=rank, lora_alpha=rank, target_modules=names)
-    peft.inject_adapter_in_model(config, network).eval()
+    for part in parts:
+        inputs, outputs = part.weight.shape if isinstance(part, Conv1D) else part.weight.T.shape
+        # The weights are named as peft names them.
+        part.lora_A = nn.ModuleDict({"default": nn.Linear(inputs, rank, bias=False)})
+        part.lora_B = nn.ModuleDict({"default": nn.Linear(rank, outputs, bias=False)})
+        nn.init.zeros_(part.lora_B["default"].weight)
+        part.register_forward_hook(_adapted)
 
 
-def _unless_known(forward: Callable[..., Tensor], *given: Any, **named: Any) -> Any:
-    handover = _handover.get() or Handover()
-    if not handover.known:
-        handover.output = forward(*given, **named)
-    return handover.output
+def _adapted(linear: Any, given: tuple[Tensor], output: Tensor) -> Tensor:
+    change: Tensor = linear.lora_B["default"](linear.lora_A["default"](*given))
+    return output + change

@@ -36,6 +36,17 @@ class Windowed(NamedTuple):
     firsts: Ints  # each token's first piece, counted among all that are used
     lasts: Ints  # and the piece after its last
 
+    def covering(self, tokens: range) -> "Windowed":
+        """These tokens alone, with the windows that they are read in."""
+        if len(tokens) == len(self.firsts) or not self.ids:
+            return self
+        firsts, lasts = (ends[tokens.start : tokens.stop] for ends in (self.firsts, self.lasts))
+        ends = np.cumsum([count for _, count in self.kept])
+        first = min(int(ends.searchsorted(firsts[0], "right")), len(ends) - 1)
+        chosen = slice(first, max(int(ends.searchsorted(lasts[-1])), first) + 1)
+        before = ends[first] - self.kept[first][1]
+        return Windowed(self.ids[chosen], self.kept[chosen], firsts - before, lasts - before)
+
     def batches(self, device: torch.device) -> Iterator[Tensor]:
         size = windows_at_once(device)
         for first in progress(range(0, len(self.ids), size), "encoding", fewest=20):

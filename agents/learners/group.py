@@ -7,16 +7,17 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.scores import Scores
-from clustercoref.agents.learners.base import JointLearner, Lesson, Update, roll_out_all
+from clustercoref.agents.learners.base import JointLearner, Update
+from clustercoref.agents.learners.lesson import Lesson, roll_out_all
+from clustercoref.agents.learners.rescoring import rescore
 from clustercoref.agents.learners.terms import (
     discounted,
     entropy,
     episode_logs,
     like,
     log_probabilities,
-    rescore,
     supervised_loss,
 )
 from clustercoref.errors import check_range, unknown
@@ -57,7 +58,7 @@ class GroupPolicyGradient(JointLearner):
         self.games, self.gamma, self.scale = games, gamma, scale
         self.entropy_weight, self.supervised_weight = entropy_weight, supervised_weight
 
-    def _updates(self, policy: Policy, lessons: Sequence[Lesson]) -> Iterator[Update]:
+    def _updates(self, policy: BatchPolicy, lessons: Sequence[Lesson]) -> Iterator[Update]:
         played = roll_out_all(policy, lessons, self.games)
         if not played.moves:
             return

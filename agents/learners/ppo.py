@@ -9,12 +9,14 @@ import torch
 from scipy.special import entr
 from torch import Tensor, nn
 
-from clustercoref.agents.core.model import detector_of
-from clustercoref.agents.core.released import Policy
-from clustercoref.agents.core.rollouts import Rollouts, read, roll_out, sampler
+from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.replay import replayed_scores
+from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.core.scores import Scores
-from clustercoref.agents.learners.base import JointLearner, Lesson, Update, mean_update
+from clustercoref.agents.learners.base import JointLearner, Update, mean_update
 from clustercoref.agents.learners.group import by_step, group_advantages
+from clustercoref.agents.learners.lesson import Lesson
+from clustercoref.agents.learners.rescoring import masked
 from clustercoref.agents.learners.terms import (
     behaviour,
     discounted,
@@ -22,11 +24,9 @@ from clustercoref.agents.learners.terms import (
     episode_logs,
     like,
     log_probabilities,
-    rescore,
     supervised_loss,
 )
 from clustercoref.envs import CLUSTER_FEATURE_NAMES
-from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import check_range
 
 
@@ -94,10 +94,10 @@ class PPO(JointLearner):
         seen = len(CLUSTER_FEATURE_NAMES) + 3
         self.value = nn.Sequential(nn.Linear(seen, 32), nn.Tanh(), nn.Linear(32, 1))
 
-    def _takes_several(self, policy: Policy) -> bool:
+    def _takes_several(self, policy: BatchPolicy) -> bool:
         return True  # it plays them one by one
 
-    def _updates(self, policy: Policy, lessons: Sequence[Lesson]) -> Iterator[Update]:
+    def _updates(self, policy: BatchPolicy, lessons: Sequence[Lesson]) -> Iterator[Update]:
         with torch.no_grad():
             batch = list(filter(None, (self._collect(policy, lesson) for lesson in lessons)))
         if not batch:
@@ -113,19 +113,15 @@ class PPO(JointLearner):
                     return
                 yield update
 
-    def _collect(self, policy: Policy, lesson: Lesson) -> _Experience | None:
+    def _collect(self, policy: BatchPolicy, lesson: Lesson) -> _Experience | None:
         # Play and every pass draw the same dropout, or the ratios would measure noise, and actions
         # would be blamed on a policy that did not take them.
-        mentions = find_mentions(lesson.document, detector_of(policy))
         torch.manual_seed(seed := int(lesson.random.integers(2**32)))
-        reading = read(policy, lesson.document, lambda _: mentions)
-        choose, reward, singletons = sampler(lesson.random), lesson.reward, lesson.singletons
-        played = roll_out([reading], self.games, choose, reward=reward, singletons=singletons)
+        played = lesson.roll_out(policy, self.games)
         if not played.moves:
             return None
         # Dropout that play draws step by step cannot be repeated by a batch, so one gives these.
-        torch.manual_seed(seed)
-        old = log_probabilities(rescore(played, encode_again=True), played)
+        old = log_probabilities(_rescored(policy, lesson, played, seed), played)
         seen, values = like(old, _summaries(played)), np.zeros(played.live.shape)
         values[played.live] = self.value(seen)[:, 0].tolist()
         rewards = played.rewards * played.mentions
@@ -136,9 +132,8 @@ class PPO(JointLearner):
         targets = (like(old, of[played.live]) for of in (gains, returns))
         return _Experience(lesson, played, seed, old, seen, *targets)
 
-    def _update(self, policy: Policy, part: _Experience) -> Update:
-        torch.manual_seed(part.seed)
-        scores = rescore(part.played, encode_again=True)  # [rows, actions]
+    def _update(self, policy: BatchPolicy, part: _Experience) -> Update:
+        scores = _rescored(policy, part.lesson, part.played, part.seed)  # [rows, actions]
         log_ratios = log_probabilities(scores, part.played) - part.old
         errors = self.value(part.seen)[:, 0] - part.returns
         loss = clipped_loss(log_ratios.exp(), part.advantages, self.clip)
@@ -153,6 +148,13 @@ class PPO(JointLearner):
         }
         logs = {name: figure.item() for name, figure in figures.items()}
         return Update(loss, episode_logs(part.played, scores) | logs)
+
+
+def _rescored(policy: BatchPolicy, lesson: Lesson, played: Rollouts, seed: int) -> Tensor:
+    """`rescore` from a new encoding, which the supervised losses then share."""
+    torch.manual_seed(seed)
+    encoded = lesson.encode(policy, played.documents[0].board.mentions).encoded
+    return masked(policy, replayed_scores(played, [encoded]), played.offers)
 
 
 def advantages(rewards: Scores, values: Scores, gamma: float, gae_lambda: float) -> Scores:

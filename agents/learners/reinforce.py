@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.scores import Scores
-from clustercoref.agents.learners.base import Learner, Lesson, Update
+from clustercoref.agents.learners.base import Learner, Update
+from clustercoref.agents.learners.lesson import Lesson
+from clustercoref.agents.learners.rescoring import rescore
 from clustercoref.agents.learners.terms import (
     behaviour,
     discounted,
@@ -14,7 +16,6 @@ from clustercoref.agents.learners.terms import (
     episode_logs,
     like,
     log_probabilities,
-    rescore,
     supervised_loss,
 )
 from clustercoref.errors import check_range
@@ -43,7 +44,7 @@ class Reinforce(Learner):
         self.gamma, self.entropy_weight = gamma, entropy_weight
         self.supervised_weight = supervised_weight
 
-    def updates(self, policy: Policy, lesson: Lesson) -> Iterator[Update]:
+    def updates(self, policy: BatchPolicy, lesson: Lesson) -> Iterator[Update]:
         offered: list[Scores] = []
         played = lesson.roll_out(policy, watch=lambda game: offered.append(game.action_rewards()))
         if not played.moves:

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clustercoref.agents.core.released import Policy
-from clustercoref.agents.core.rollouts import Rollouts, best_actions
+from clustercoref.agents.core.loop import best_actions
+from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.core.scores import Scores
-from clustercoref.agents.learners.base import Learner, Lesson, Update
+from clustercoref.agents.learners.base import Learner, Update
+from clustercoref.agents.learners.lesson import Lesson
+from clustercoref.agents.learners.rescoring import MASKED, rescore
 from clustercoref.agents.learners.terms import (
-    MASKED,
     TIE,
     episode_logs,
     like,
-    rescore,
     supervised_loss,
 )
 from clustercoref.envs.core.rewards import make_scorer
@@ -39,7 +40,7 @@ class RewardRescaling(Learner):
         check_range("supervised_weight", supervised_weight, 0)
         self.margin, self.supervised_weight = margin, supervised_weight
 
-    def updates(self, policy: Policy, lesson: Lesson) -> Iterator[Update]:
+    def updates(self, policy: BatchPolicy, lesson: Lesson) -> Iterator[Update]:
         played = lesson.roll_out(policy, 1, best_actions)
         if not played.moves:
             return
@@ -56,7 +57,7 @@ class RewardRescaling(Learner):
 
 def swapped_scores(played: Rollouts, lesson: Lesson) -> Scores:
     """[steps, actions]: the episode's final score, had that step alone taken that action."""
-    offers, actions, board = played.offers, played.actions[:, 0], played.readings[0].board
+    offers, actions, board = played.offers, played.actions[:, 0], played.documents[0].board
     steps, mentions = np.arange(len(offers)), len(board.mentions)
     ledger = make_scorer([lesson.document], offers._boards, 1, lesson.reward, lesson.singletons)
     ledger.start(steps[:1], steps[:1])

@@ -8,18 +8,18 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.oracle import oracle_scores
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.scores import Scores
-from clustercoref.agents.learners.base import JointLearner, Lesson, Update, roll_out_all
+from clustercoref.agents.learners.base import JointLearner, Update
+from clustercoref.agents.learners.lesson import Lesson, roll_out_all
+from clustercoref.agents.learners.rescoring import MASKED, rescore
 from clustercoref.agents.learners.terms import (
-    MASKED,
     TIE,
     episode_logs,
     like,
-    rescore,
     supervised_loss,
 )
-from clustercoref.agents.policies.baselines import oracle_scores
 from clustercoref.envs import Episodes, Offers
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.errors import check_range, unknown
@@ -73,7 +73,7 @@ class LearningToSearch(JointLearner):
         self.rollout_steps, self.state_share = rollout_steps, state_share
         self.temperature = temperature
 
-    def _updates(self, policy: Policy, lessons: Sequence[Lesson]) -> Iterator[Update]:
+    def _updates(self, policy: BatchPolicy, lessons: Sequence[Lesson]) -> Iterator[Update]:
         oracle = oracle_scores([lesson.document for lesson in lessons])
         epoch, random = lessons[0].epoch, lessons[0].random
         oracle_share = self.oracle_decay**epoch if epoch < self.oracle_epochs else 0

@@ -6,46 +6,16 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
-from clustercoref.agents.core.adapter import Adapter
 from clustercoref.agents.core.model import HasLoss
-from clustercoref.agents.core.released import Policy
-from clustercoref.agents.core.rollouts import Rollouts, replayed_scores
+from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.core.scores import Scores
-from clustercoref.agents.learners.base import Lesson
+from clustercoref.agents.learners.lesson import Lesson
 from clustercoref.agents.networks.pair_vectors import tensor_like
-from clustercoref.envs import State
-from clustercoref.errors import InputError
 
-MASKED = -1e9  # finite, so that a masked action's probability times its log is 0 and not NaN
 TIE = 1e-6  # costs closer than this are equal
-
-
-def rescore(played: Rollouts, encode_again: bool = False) -> Tensor:
-    """The scores of all `played.offers`, with gradients: [rows, 1 + width], -1e9 where masked.
-
-    After a step of the optimiser the old encoding is spent, so pass `encode_again`.
-    """
-    scores, mask = replayed_scores(played, encode_again), played.offers.action_mask
-    _check_tensors(played.readings[0].policy, [scores])
-    if scores.shape != mask.shape:
-        name = type(played.readings[0].policy).__name__
-        raise InputError(f"{name}.scores gave the shape {tuple(scores.shape)}, not {mask.shape}")
-    masked: Tensor = scores.clamp(min=MASKED).masked_fill(tensor_like(scores, ~mask), MASKED)
-    return masked
-
-
-def score_matrix(policy: Policy, states: Sequence[State]) -> Tensor:
-    """The same for the states of `play`."""
-    rows = Adapter(policy).rows(states)
-    _check_tensors(policy, rows)
-    return nn.utils.rnn.pad_sequence(rows, True, padding_value=MASKED).clamp(min=MASKED)
-
-
-def _check_tensors(policy: Policy, scores: Sequence[object]) -> None:
-    if not all(isinstance(part, Tensor) for part in scores):
-        raise InputError(f"{type(policy).__name__} is trainable, so its scores must be a tensor")
 
 
 def like(scores: Tensor, values: ArrayLike) -> Tensor:
@@ -71,7 +41,9 @@ def episode_logs(played: Rollouts, scores: Tensor) -> dict[str, float]:
     }
 
 
-def supervised_loss(policy: Policy, lessons: Sequence[Lesson], weight: float) -> Tensor | float:
+def supervised_loss(
+    policy: BatchPolicy, lessons: Sequence[Lesson], weight: float
+) -> Tensor | float:
     """The policy's own loss, if it has one. It keeps the links that prune the actions in shape."""
     if not (weight and isinstance(policy, HasLoss)):
         return 0.0

@@ -10,30 +10,33 @@ import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.core.model import HasLoss, detector_of
-from clustercoref.agents.core.released import Policy
-from clustercoref.agents.core.rollouts import counting_actions
-from clustercoref.agents.encoders.uses import forget, one_use
-from clustercoref.agents.learners.base import Learner, Lesson
+from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.learners.base import Learner
+from clustercoref.agents.learners.lesson import Lesson
 from clustercoref.agents.learners.optimising import Optimising
+from clustercoref.agents.learners.state import LearnerState, Tensors
 from clustercoref.errors import LOWER_RATE, InputError
 
-Tensors = dict[str, Tensor]
 Logs = dict[str, float]
 
 
 class Trainer:
     """An optimiser with clipped gradients, and a moving average of the policy's weights."""
 
-    def __init__(self, policy: Policy, learner: Learner, how: Optimising | None = None) -> None:
+    def __init__(
+        self, policy: BatchPolicy, learner: Learner, how: Optimising | None = None
+    ) -> None:
         self._policy, self._weights = policy, cast(nn.Module, policy)
         self._how = how or Optimising()
         self._trained = nn.ModuleDict({"policy": self._weights, "learner": learner})
+        self._learner, self._learner_state = learner, LearnerState(learner)
         self.steps = 0  # of the optimiser
         self.steps_played = 0  # of games, since this trainer was made
         self._begin()
 
     def _begin(self) -> None:
         self._optimiser = self._how.optimiser_for(self._trained)
+        self._optimised = set(self._trained.parameters())
         self._average = {name: p.detach().clone() for name, p in self._weights.named_parameters()}
 
     def learn(
@@ -44,13 +47,12 @@ class Trainer:
         self._how.set_rate(self._optimiser, learning_rate)
         started = time.monotonic()
         logs: list[Logs] = []
-        with one_use(), counting_actions() as played:
-            for loss, figures in learner.batch_updates(self._policy, lessons):
-                logs.append({"loss": loss.item(), **(figures or {}), **self._step(loss, lessons)})
-            # A new detector finds no mentions, which leaves the learner nothing to learn from.
-            if not logs and isinstance(detector_of(self._policy), HasLoss):
-                logs.append(self._step(None, lessons))
-        steps = sum(int(counts.sum()) for counts in played)
+        for loss, figures in learner.batch_updates(self._policy, lessons):
+            logs.append({"loss": loss.item(), **(figures or {}), **self._step(loss, lessons)})
+        # A new detector finds no mentions, which leaves the learner nothing to learn from.
+        if not logs and isinstance(detector_of(self._policy), HasLoss):
+            logs.append(self._step(None, lessons))
+        steps = sum(sum(lesson.steps) for lesson in lessons)
         self.steps_played += steps
         speed = {"steps_per_second": steps / (time.monotonic() - started)} if steps else {}
         return [log | {"learning_rate": learning_rate} | speed for log in logs]
@@ -68,7 +70,14 @@ class Trainer:
             )
         self._optimiser.zero_grad()
         total.backward()
-        forget()
+        for lesson in lessons:
+            lesson.forget()
+        for name, parameter in self._learner.named_parameters():
+            if parameter.grad is not None and parameter not in self._optimised:
+                raise InputError(
+                    f"{type(self._learner).__name__}.{name} was made after the optimiser, and "
+                    "would never be trained. Make it in `build(policy)`, or freeze it"
+                )
         norm = nn.utils.clip_grad_norm_(self._trained.parameters(), self._how.clip or torch.inf)
         if not (total.isfinite() and norm.isfinite()):
             names = ", ".join(repr(lesson.document.id) for lesson in lessons)
@@ -94,7 +103,9 @@ class Trainer:
     def state(self) -> Tensors:
         """All that is needed to go on exactly from here."""
         state = {"steps": torch.tensor(self.steps)}
-        state |= {f"weights/{name}": t for name, t in self._trained.state_dict().items()}
+        weights = self._trained.state_dict().items()
+        state |= {f"weights/{name}": t for name, t in weights if isinstance(t, Tensor)}
+        state |= {f"learner/{name}": t for name, t in self._learner_state.save().items()}
         state |= {f"average/{name}": t for name, t in self._average.items()}
         for index, moments in self._optimiser.state_dict()["state"].items():
             for name, value in moments.items():
@@ -104,8 +115,10 @@ class Trainer:
 
     def restore(self, state: Tensors) -> None:
         self.steps = int(state["steps"])
-        self._trained.load_state_dict(_under("weights/", state))
-        self._begin()  # a released detector has just got its own encoder back
+        self._weights.load_state_dict(_under("weights/policy.", state))
+        self._begin()  # a migration may have given the policy other parameters
+        weights = _under("weights/learner.", state)
+        self._learner_state.restore(_under("learner/", state), weights, self._weights)
         for name, tensor in _under("average/", state).items():
             self._average[name].copy_(tensor)
         moments: defaultdict[int, Tensors] = defaultdict(dict)

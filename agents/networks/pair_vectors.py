@@ -1,69 +1,135 @@
-"""A vector for every pair of a document's mentions."""
+"""The vectors r_m of a document's candidate pairs of mentions."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.networks.blocks import Layers, over_pairs
+from clustercoref.agents.networks.candidates import CandidatePairs
 from clustercoref.agents.networks.pooling import Pooling
 from clustercoref.agents.networks.segments import reduce_rows
-from clustercoref.envs import Links, Offers, State
+from clustercoref.envs import CLUSTER_FEATURE_NAMES, Links, Offers, State
 from clustercoref.envs.core.members import Cluster
+from clustercoref.errors import InputError
 from clustercoref.features.mentions import Ints
 from clustercoref.features.pairs import Floats
 
-Index = TypeVar("Index", int, Ints, Tensor)
+Change = Callable[[Tensor, Ints, Ints], Tensor]  # of vectors, with their anaphors and antecedents
+_MOST_KEPT = 2_000_000  # vectors; past that only scores are kept, and a step computes what it needs
+_LARGEST_TABLE = 25_000  # mentions, whose table takes 2.5 GB
+# In a book, sizes and gaps would outgrow all that a policy has met in shorter texts.
+_LARGEST = {"anaphor_log_size": np.log1p(64) / 2, "antecedent_log_size": np.log1p(64) / 2}
+_LARGEST["log_gap"] = np.log1p(256) / 3
+_CEILINGS = np.array([_LARGEST.get(name, np.inf) for name in CLUSTER_FEATURE_NAMES], np.float32)
 
 
-class PairVectors(NamedTuple):
-    """One document's vectors. The last entry of each is the ranker's score.
+class PairVectors:
+    """A vector for each candidate pair of mentions. Its last entry is the ranker's score.
 
-    In a long text `pairs` holds only some pairs, so read it through the methods.
+    In a short text every pair is a candidate, and in a long one only some are.
+
+    Args:
+        pairs: [pairs, size]. All pairs are in the order (1, 0), (2, 0), (2, 1), (3, 0) and so on.
+        alone: [mentions, size]: each mention's "no antecedent" vector.
+        candidates: Which pairs those are, if not all.
+        layers: Computes the vectors of any others.
     """
 
-    pairs: Tensor  # [mentions * (mentions - 1) / 2, size]: (1, 0), (2, 0), (2, 1), (3, 0), ...
-    alone: Tensor  # [mentions, size]: each mention's "no antecedent" vector
+    def __init__(
+        self,
+        pairs: Tensor,
+        alone: Tensor,
+        candidates: CandidatePairs | None = None,
+        layers: Layers | None = None,
+    ) -> None:
+        self.pairs, self.alone, self._layers = pairs, alone, layers
+        self.candidates = CandidatePairs.all(len(alone)) if candidates is None else candidates
+
+    @classmethod
+    def of(
+        cls,
+        layers: Layers,
+        alone: Tensor,
+        candidates: CandidatePairs,
+        over: Callable[[Layers, Ints], Tensor] = over_pairs,
+    ) -> "PairVectors":
+        """Run `layers(anaphors, antecedents)` over the candidates."""
+        if candidates.complete.all():
+            return cls(over(layers, candidates.ends), alone, candidates)
+        fits = len(candidates) <= _MOST_KEPT or torch.is_grad_enabled()
+        kept = layers if fits else lambda i, j: layers(i, j)[:, -1:]
+        return cls(over(kept, candidates.ends), alone, candidates, layers)
+
+    @classmethod
+    def joined(cls, parts: Sequence["PairVectors"]) -> "PairVectors":
+        """Several documents' vectors, for offers that are about all of them."""
+        candidates = CandidatePairs.joined([part.candidates for part in parts])
+        size = min(part.pairs.shape[1] for part in parts)
+        pairs = torch.cat([part.pairs[:, -size:] for part in parts])
+        layers = None if candidates.complete.all() else partial(_by_document, parts, candidates)
+        return cls(pairs, torch.cat([part.alone for part in parts]), candidates, layers)
 
     @property
     def ends(self) -> Ints:
         """[2, pairs]: the later and the earlier mention of each row of `pairs`."""
-        return all_pairs(len(self.alone))
-
-    def between(self, one: Tensor, other: Tensor) -> Tensor:
-        """r_m of different mentions, given in either order: [..., size]."""
-        later, earlier = torch.maximum(one, other), torch.minimum(one, other)
-        return nn.functional.embedding(pair_index(later, earlier), self.pairs)
-
-    def linked(self, offers: Offers) -> Tensor:
-        """r_m of the link behind each merge: [rows, width, size]. Masked ones are arbitrary."""
-        rows = pair_rows(offers.anaphors, offers.antecedents) + self._starts(offers)[1]
-        return self._take(self.pairs, np.where(offers.action_mask[:, 1:], rows, 0))
+        return self.candidates.ends
 
     def pooled(self, offers: Offers, pooling: Pooling) -> Tensor:
         """r_m pooled over the pairs across each merge's clusters: [rows, width, any size].
 
-        It is zero for masked merges.
+        In a long text those are the anaphor's candidate pairs alone. It is zero for masked merges.
         """
-        table, *bags = self._to_pool(offers)
-        return self._in_columns(pooling.over(table, *(tensor_like(table, a) for a in bags)), offers)
+        complete = self.candidates.complete[self._documents(offers)]
+        if complete.any() and not complete.all():
+            both = torch.cat([self.pooled(offers[rows], pooling) for rows in (complete, ~complete)])
+            return both[tensor_like(both, np.argsort(~complete, kind="stable").argsort())]
+        ours, theirs, counts = offers.pairs() if complete[0] else self._anaphors_pairs(offers)
+        firsts = self._firsts(offers).repeat(offers.counts).repeat(counts)
+        table, rows = self._find(np.maximum(ours, theirs) + firsts, np.minimum(ours, theirs))
+        merges = pooling.over(table, tensor_like(table, rows), tensor_like(table, counts))
+        offered = offers.action_mask[:, 1:]
+        if len(merges) < offered.size:
+            places = tensor_like(merges, np.flatnonzero(offered))
+            merges = merges.new_zeros(offered.size, merges.shape[1]).index_copy(0, places, merges)
+        return merges.view(*offered.shape, -1)
 
-    def cluster_features(self, offers: Offers) -> Floats:
-        """Those of the offers, but in a long text sizes and gaps stop growing."""
-        return offers.cluster_features
-
-    def _own(self, offers: Offers) -> Tensor:
-        """The "no antecedent" vector of the first merge's anaphor: [rows, size]."""
-        return self._take(self.alone, (offers.anaphors + self._starts(offers)[0])[:, 0])
+    def linked(self, offers: Offers) -> Tensor:
+        """r_m of the link behind each merge: [rows, width, size]. Masked ones are arbitrary."""
+        offered, rows = offers.action_mask[:, 1:], np.zeros(offers.anaphors.shape, np.int64)
+        later = np.maximum(offers.anaphors, offers.antecedents) + self._firsts(offers)[:, None]
+        earlier = np.minimum(offers.anaphors, offers.antecedents)
+        table, rows[offered] = self._find(later[offered], earlier[offered])
+        return _take(table, rows)
 
     def passing(self, offers: Offers) -> Tensor:
         """The anaphor's "no antecedent" vector: [rows, size]. Of several, it is their mean."""
         if offers._one_anaphor:
-            return self._own(offers)
-        anaphors = (offers.anaphors + self._starts(offers)[0])[offers.action_mask[:, 1:]]
+            return self.first_alone(offers)
+        anaphors = (offers.anaphors + self._firsts(offers)[:, None])[offers.action_mask[:, 1:]]
         rows, counts = tensor_like(self.alone, anaphors), tensor_like(self.alone, offers.counts)
         return reduce_rows(self.alone, rows, counts, "mean")
+
+    def first_alone(self, offers: Offers) -> Tensor:
+        """The "no antecedent" vector of the first merge's anaphor: [rows, size]."""
+        return _take(self.alone, offers.anaphors[:, 0] + self._firsts(offers))
+
+    def cluster_features(self, offers: Offers) -> Floats:
+        """Those of the offers, but in a long text sizes and gaps stop growing."""
+        features, complete = offers.cluster_features, self.candidates.complete
+        if complete.all():
+            return features
+        is_short = complete[self._documents(offers), None, None]
+        return np.where(is_short, features, np.minimum(features, _CEILINGS))
+
+    def between(self, one: Tensor, other: Tensor) -> Tensor:
+        """r_m of different mentions, given in either order: [..., size]."""
+        ends = np.sort(torch.stack(torch.broadcast_tensors(one, other)).long().cpu().numpy(), 0)
+        later = ends[1].ravel().clip(min=1)  # so that masked merges can be asked about too
+        table, rows = self._find(later, ends[0].ravel().clip(0, later - 1))
+        return _take(table, rows.reshape(ends.shape[1:]))
 
     def across(self, candidates: Sequence[tuple[Cluster, Cluster]]) -> tuple[Tensor, Tensor]:
         """r_m of every pair across each of a state's candidates, one candidate after another, and
@@ -73,85 +139,97 @@ class PairVectors(NamedTuple):
         ends = tensor_like(self.pairs, np.array(pairs, np.int64).reshape(-1, 2))
         return self.between(*ends.T), tensor_like(self.pairs, counts)
 
-    def with_mention_scores(self, scores: Tensor) -> "PairVectors":
-        """Add both mentions' own scores to each pair's."""
-
-        def add(pairs: Tensor, *ends: Ints) -> Tensor:
-            ours, theirs = (scores.index_select(0, tensor_like(scores, end)) for end in ends)
-            return torch.cat([pairs[:, :-1], (pairs[:, -1] + ours + theirs)[:, None]], dim=1)
-
-        return self._changed(add, self.alone)
+    def pooled_mentions(self, state: State) -> Sequence[tuple[Cluster, Cluster]]:
+        """Of each of a state's candidates, the mentions whose pairs are pooled."""
+        if self.candidates.complete.all():
+            return state.candidates
+        _, theirs, counts = self._anaphors_pairs(state.offers)
+        groups = zip(state.links, np.split(theirs, counts.cumsum()[:-1]), strict=True)
+        return [((link.anaphor,), tuple(sorted(group.tolist()))) for link, group in groups]
 
     def links(self) -> Links:
-        """Every pair, scored by how far the ranker prefers it to no antecedent."""
-        count, (anaphors, antecedents) = len(self.alone), all_pairs(len(self.alone))
-        pairs, alone = (vectors[:, -1].detach().cpu().numpy() for vectors in self)
-        scores = pairs - alone[anaphors]
-        # Sorting the rows of a table is several times faster than leaving the order to Links.
-        table = np.full((count, count), np.inf, scores.dtype)
-        table[anaphors, antecedents] = -scores
-        ranked = (
-            table.argsort(axis=1)[anaphors, antecedents]
-            if np.isfinite(scores).all()
-            else antecedents
-        )
-        return Links(anaphors, ranked, scores[pair_index(anaphors, ranked)])
+        """Every candidate pair, scored by how far the ranker prefers it to no antecedent."""
+        (anaphors, antecedents), cells = self.ends, self.candidates.table
+        pairs, alone = (v[:, -1].detach().cpu().numpy() for v in (self.pairs, self.alone))
+        scores, order = pairs - alone[anaphors], np.arange(len(pairs))
+        if np.isfinite(scores).all():  # sorting a table's rows is several times faster than Links
+            table = np.full(cells.shape, np.inf, scores.dtype)
+            table[cells] = -scores
+            order = self.candidates.bounds[anaphors] + table.argsort(axis=1)[cells]
+        return Links(anaphors, antecedents[order], scores[order])
 
     def antecedent_scores(self) -> Tensor:
-        """[mentions, 1 + mentions]: no antecedent, then each mention; -inf unless it is earlier."""
-        count = len(self.alone)
-        scores = self.alone.new_full((count, count), -torch.inf)
-        earlier = tuple(torch.tril_indices(count, count, -1, device=scores.device))
-        return torch.cat([self.alone[:, -1:], scores.index_put(earlier, self.pairs[:, -1])], dim=1)
+        """[mentions, 1 + mentions]: no antecedent, then each mention; -inf unless a candidate."""
+        if (count := len(self.alone)) > _LARGEST_TABLE:
+            raise InputError(
+                f"antecedent_scores() is a table of all pairs, and takes {_LARGEST_TABLE:,} "
+                f"mentions at most, not {count:,}; links() and between() serve at any length"
+            )
+        cells = tuple(tensor_like(self.alone, self.ends + np.array([[0], [1]])))
+        scores = self.alone.new_full((count, 1 + count), -torch.inf)
+        scores[:, 0] = self.alone[:, -1]
+        return scores.index_put_(cells, self.pairs[:, -1])
 
-    def _changed(
-        self, change: Callable[[Tensor, Ints, Ints], Tensor], alone: Tensor
-    ) -> "PairVectors":
-        """With `change(vectors, anaphors, antecedents)` in the place of the pairs' vectors."""
-        return PairVectors(change(self.pairs, *self.ends), alone)
+    def with_mention_scores(self, scores: Tensor) -> "PairVectors":
+        """Add both mentions' own scores to each pair's."""
+        return self.changed(partial(_plus_mention_scores, scores), self.alone)
 
-    def _to_pool(self, offers: Offers) -> tuple[Tensor, Ints, Ints]:
-        """A table, the rows of it for one merge after another, and each merge's count of rows."""
-        ours, theirs, counts = offers.pairs()
-        rows = pair_rows(ours, theirs)
-        if np.ndim(starts := self._starts(offers)[1]):
-            rows += np.repeat(starts, offers.counts).repeat(counts)
-        return self.pairs, rows, counts
+    def changed(self, change: Change, alone: Tensor) -> "PairVectors":
+        layers = self._layers and partial(_changed_layers, self._layers, change)
+        return PairVectors(change(self.pairs, *self.ends), alone, self.candidates, layers)
 
-    def _pooled_clusters(self, state: State) -> Sequence[tuple[Cluster, Cluster]]:
-        """Of each candidate, the mentions whose pairs are pooled."""
-        return state.candidates
+    def _anaphors_pairs(self, offers: Offers) -> tuple[Ints, Ints, Ints]:
+        """Like `offers.pairs()`, but only the anaphor's candidate pairs into the other cluster."""
+        anaphors = offers.anaphors[offers.action_mask[:, 1:]]
+        own = anaphors + self._firsts(offers).repeat(offers.counts)
+        bounds = self.candidates.bounds[own[:, None] + np.arange(2)]
+        theirs, counts = offers._members_among(self.candidates.antecedents, -1, bounds)
+        return anaphors.repeat(counts), theirs, counts
 
-    def _in_columns(self, merges: Tensor, offers: Offers) -> Tensor:
-        offered = offers.action_mask[:, 1:]
-        if len(merges) < offered.size:
-            places = tensor_like(merges, np.flatnonzero(offered))
-            merges = merges.new_zeros(offered.size, merges.shape[1]).index_copy(0, places, merges)
-        return merges.view(*offered.shape, -1)
+    def _find(self, anaphors: Ints, antecedents: Ints) -> tuple[Tensor, Ints]:
+        """A table, and these pairs' rows in it. Unless all are kept, they are computed afresh."""
+        kept = self.pairs.shape[1] == self.alone.shape[1]
+        if kept and (rows := self.candidates.rows(anaphors, antecedents)) is not None:
+            return self.pairs, rows
+        if self._layers is None:
+            raise IndexError(f"a pair lies outside the {len(self.alone)} mentions")
+        return over_pairs(self._layers, np.stack([anaphors, antecedents])), np.arange(len(anaphors))
 
-    def _starts(self, offers: Offers) -> tuple[Ints | int, Ints | int]:
-        """Where each row's document begins, in `alone` and in `pairs`."""
-        return 0, 0
+    def _documents(self, offers: Offers) -> Ints:
+        several = len(self.candidates.complete) > 1
+        return offers.documents if several else np.zeros(len(offers), np.int64)
 
-    def _take(self, table: Tensor, rows: Ints) -> Tensor:
-        return nn.functional.embedding(tensor_like(table, rows), table)
-
-
-def all_pairs(mentions: int) -> Ints:
-    """[2, pairs]: the later and the earlier mention, in the order of `PairVectors.pairs`."""
-    later = np.arange(mentions).repeat(np.arange(mentions))
-    return np.stack([later, np.arange(len(later)) - pair_index(later, 0 * later)])
-
-
-def pair_index(later: Index, earlier: Index) -> Index:
-    """A pair's row in `PairVectors.pairs`."""
-    return (later * (later - 1) >> 1) + earlier
-
-
-def pair_rows(ones: Ints, others: Ints) -> Ints:
-    return pair_index(np.maximum(ones, others), np.minimum(ones, others))
+    def _firsts(self, offers: Offers) -> Ints:
+        """[rows]: where each one's document begins in `alone`."""
+        return self.candidates.first_mentions[self._documents(offers)]
 
 
 def tensor_like(other: Tensor, array: np.ndarray) -> Tensor:
     """An array as a tensor on another's device. Torch cannot share one that is read-only."""
     return torch.from_numpy(array if array.flags.writeable else array.copy()).to(other.device)
+
+
+def _take(table: Tensor, rows: Ints) -> Tensor:
+    return nn.functional.embedding(tensor_like(table, rows), table)
+
+
+def _plus_mention_scores(scores: Tensor, pairs: Tensor, *ends: Ints) -> Tensor:
+    ours, theirs = (scores.index_select(0, tensor_like(scores, end)) for end in ends)
+    return torch.cat([pairs[:, :-1], (pairs[:, -1] + ours + theirs)[:, None]], dim=1)
+
+
+def _changed_layers(layers: Layers, change: Change, anaphors: Ints, antecedents: Ints) -> Tensor:
+    return change(layers(anaphors, antecedents), anaphors, antecedents)
+
+
+def _by_document(
+    parts: Sequence[PairVectors], joined: CandidatePairs, anaphors: Ints, antecedents: Ints
+) -> Tensor:
+    firsts = joined.first_mentions
+    documents, answers = firsts.searchsorted(anaphors, "right") - 1, []
+    for number in np.unique(documents):
+        own = documents == number
+        answers.append(
+            _take(*parts[number]._find(anaphors[own] - firsts[number], antecedents[own]))
+        )
+    return _take(torch.cat(answers), documents.argsort(kind="stable").argsort())

@@ -1,26 +1,39 @@
 """The network that turns two mentions into a vector r_m."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.hashed import HashedEncoder
 from clustercoref.agents.networks.blocks import over_pairs_sampled
+from clustercoref.agents.networks.candidates import CandidatePairs
 from clustercoref.agents.networks.dropout import Dropout
 from clustercoref.agents.networks.genres import GenreVector
-from clustercoref.agents.networks.layouts import ALL_PAIRS_UP_TO, Layout
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
+from clustercoref.agents.networks.pruning import ALL_PAIRS_UP_TO, candidate_pairs
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range
-from clustercoref.features.dialogue import DIALOGUE_FEATURES, parties_of
+from clustercoref.features.dialogue import DIALOGUE_FEATURES, Parties, parties_of
 from clustercoref.features.flags import MENTION_FEATURES, mention_features
 from clustercoref.features.mentions import Ints, MentionTraits, mention_traits
 from clustercoref.features.pairs import PAIR_FEATURES, pair_features
 
 _BLOCK = 4096  # mentions whose tokens are read at once
+
+
+class _Mentions(NamedTuple):
+    """What the layers over a pair read of its two mentions."""
+
+    terms: list[Tensor]  # as anaphor and as antecedent: [used mentions, hidden_size]
+    factors: list[Tensor]  # the same: [used mentions, product_size]
+    places: Ints  # [mentions]: each one's row in those, or -1
+    traits: MentionTraits
+    parties: Parties | None
 
 
 class PairNetwork(nn.Module):
@@ -83,62 +96,70 @@ class PairNetwork(nn.Module):
         self.genre = GenreVector(mention_size) if genres else None
 
     def forward(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
-        return self.pair_vectors(document, mentions, self.mention_vectors(document, mentions))
+        passage, _ = self._read(document, mentions)
+        return self.pair_vectors(passage, mentions, self.mention_vectors(passage, mentions))
 
     def mention_vectors(self, document: Document, mentions: tuple[Span, ...]) -> Tensor:
-        """[mentions, mention_size]. In a piece of a book, those out of its reach are zero."""
-        used, traits = self._layout(document, mentions).used, mention_traits(document, mentions)
+        """[mentions, mention_size]. In a piece of a book, those in no candidate pair are zero."""
+        passage, candidates = self._read(document, mentions)
+        used, traits = candidates.used, mention_traits(passage.plain, mentions)
         blocks = [
-            self._mention_vectors(document, traits, used[start : start + _BLOCK])
+            self._mention_vectors(passage, traits, used[start : start + _BLOCK])
             for start in range(0, len(used), _BLOCK)
         ]
         none = self.from_words.weight.new_zeros(0, self.from_words.out_features)
-        return self._spread(torch.cat([none, *blocks]), used, len(mentions))
+        return spread(torch.cat([none, *blocks]), used, len(mentions))
 
     def pair_vectors(
         self, document: Document, mentions: tuple[Span, ...], vectors: Tensor
     ) -> PairVectors:
         """The rest of `forward`, for a policy that reads the mentions' vectors too."""
-        layout, traits = self._layout(document, mentions), mention_traits(document, mentions)
-        places = np.full(len(mentions), -1)
-        places[layout.used] = np.arange(len(layout.used))
-        vectors = vectors.index_select(0, self.tensor(layout.used))
+        passage, candidates = self._pruned(Passage.of(document), mentions)
+        used, places = candidates.used, np.full(len(mentions), -1)
+        places[used] = np.arange(len(used))
+        vectors = vectors.index_select(0, self.tensor(used))
         alone = _with_score(self.alone_vector(vectors).relu(), self.alone_score)
+        alone = spread(alone, used, len(mentions))
         terms = [layer(vectors) for layer in self.terms]
         factors = [layer(vectors) for layer in self.factors]
-        parties = parties_of(document, mentions) if self.dialogue else None
-
-        def place(chosen: Ints) -> Tensor:
-            if len(layout.used) < len(mentions) and (chosen := places[chosen]).min(initial=0) < 0:
-                raise InputError("a piece of a book has vectors only for the mentions in its links")
-            return self.tensor(chosen)
-
-        def layers(anaphors: Ints, antecedents: Ints) -> Tensor:
-            i, j = place(anaphors), place(antecedents)
-            product = factors[0].index_select(0, i) * factors[1].index_select(0, j)
-            features = [self.tensor(pair_features(traits, anaphors, antecedents))]
-            if parties:
-                features.append(self.tensor(parties.features(anaphors, antecedents)))
-            hidden = self.from_pair(torch.cat([product, *features], dim=1))  # [pairs, hidden_size]
-            hidden += terms[0].index_select(0, i)
-            hidden += terms[1].index_select(0, j)
-            return _with_score(self.pair_vector(hidden.relu_()).relu_(), self.pair_score)
-
-        alone = self._spread(alone, layout.used, len(mentions))
+        traits = mention_traits(passage.plain, mentions)
+        parties = parties_of(passage.plain, mentions) if self.dialogue else None
+        layers = partial(self._r_m, _Mentions(terms, factors, places, traits, parties))
         if self.gradient_share == 1:
-            return layout.vectors(layers, alone)
+            return PairVectors.of(layers, alone, candidates)
         last = (self.from_pair, self.pair_vector, self.pair_score)
         inputs = [*terms, *factors, *(weight for layer in last for weight in layer.parameters())]
         sampled = partial(over_pairs_sampled, inputs=inputs, share=self.gradient_share)
-        return layout.vectors(layers, alone, sampled)
+        return PairVectors.of(layers, alone, candidates, sampled)
 
-    def _layout(self, document: Document, mentions: tuple[Span, ...]) -> Layout:
-        return Layout.of(document, mentions, self.encoder, self.all_pairs_up_to)
+    def _r_m(self, of: _Mentions, anaphors: Ints, antecedents: Ints) -> Tensor:
+        places = of.places[anaphors], of.places[antecedents]
+        if min(own.min(initial=0) for own in places) < 0:
+            raise InputError("a piece of a book has vectors only for its candidate pairs' mentions")
+        i, j = map(self.tensor, places)
+        product = of.factors[0].index_select(0, i) * of.factors[1].index_select(0, j)
+        features = [self.tensor(pair_features(of.traits, anaphors, antecedents))]
+        if of.parties:
+            features.append(self.tensor(of.parties.features(anaphors, antecedents)))
+        hidden = self.from_pair(torch.cat([product, *features], dim=1))  # [pairs, hidden_size]
+        hidden += of.terms[0].index_select(0, i)
+        hidden += of.terms[1].index_select(0, j)
+        return _with_score(self.pair_vector(hidden.relu_()).relu_(), self.pair_score)
 
-    def _spread(self, rows: Tensor, used: Ints, mentions: int) -> Tensor:
-        if len(used) == mentions:
-            return rows
-        return rows.new_zeros(mentions, rows.shape[1]).index_copy(0, self.tensor(used), rows)
+    def _read(
+        self, document: Document, mentions: tuple[Span, ...]
+    ) -> tuple[Passage, CandidatePairs]:
+        """The two halves of `forward` share one pass of the encoder, and one pruning."""
+        passage = self.encoder.read(document) if mentions else Passage.of(document)
+        return self._pruned(passage, mentions)
+
+    def _pruned(
+        self, passage: Passage, mentions: tuple[Span, ...]
+    ) -> tuple[Passage, CandidatePairs]:
+        pruned, candidates = passage.outputs.get(self, (None, None))
+        if pruned is not mentions:
+            candidates = candidate_pairs(passage, mentions, self.encoder, self.all_pairs_up_to)
+        return passage.with_output(self, (mentions, candidates)), candidates
 
     def _mention_vectors(self, document: Document, traits: MentionTraits, chosen: Ints) -> Tensor:
         first, head, end = traits.start[chosen], traits.head[chosen], traits.end[chosen]
@@ -160,6 +181,13 @@ class PairNetwork(nn.Module):
     def tensor(self, array: np.ndarray) -> Tensor:
         """An array as a tensor on the network's device."""
         return tensor_like(self.pair_score.weight, array)
+
+
+def spread(rows: Tensor, used: Ints, mentions: int) -> Tensor:
+    """From a row for each used mention to one for every mention. The others are zero."""
+    if len(used) == mentions:
+        return rows
+    return rows.new_zeros(mentions, *rows.shape[1:]).index_copy(0, tensor_like(rows, used), rows)
 
 
 def _with_score(hidden: Tensor, score: nn.Linear) -> Tensor:

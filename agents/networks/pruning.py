@@ -1,52 +1,59 @@
-"""Which earlier mentions each mention is paired with, where all pairs would be too many.
+"""Which pairs of mentions get a vector: all in a short text, and about 80 for each in a long one.
 
-No gold and no trained weight has a say, so a book's pairs are chosen once.
+No gold and no trained weight has a say.
 """
 
-from collections.abc import Callable, Hashable, Iterator
-from functools import lru_cache, partial
-from weakref import WeakKeyDictionary, ref
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.encoders.base import Encoder
+from clustercoref.agents.networks.candidates import CandidatePairs
 from clustercoref.document import Document, Span
 from clustercoref.features.mentions import PRONOUN, Ints, MentionTraits, mention_traits
 
-SHIFT = 32  # a pair's key is `anaphor << SHIFT | antecedent`
+ALL_PAIRS_UP_TO = 3000  # mentions
+_SHIFT = 32  # a pair's key is `anaphor << _SHIFT | antecedent`
 _NEAREST, _FAR = 48, 32
 _BACK = (1, 2, 3, 5, 8, 13, 21, 34, 55, 2**30)  # uses of the same word; the last is its first use
 _PER_USE, _PER_DISTANCE = 0.1, 0.06  # of their logarithms, beside a cosine in the cheap score
 _BLOCK = 512
-_Finder = Callable[[Document, tuple[Span, ...]], Ints]
-_finders: WeakKeyDictionary[Encoder, _Finder] = WeakKeyDictionary()
 
 
-def reach(document: Document, mentions: tuple[Span, ...], encoder: Encoder | None) -> Ints:
-    """The sorted keys of the pairs: near ones, matching ones, and the likeliest far ones."""
-    if encoder is None:
-        return _without_vectors(document, mentions)
-    if encoder not in _finders:
-        _finders[encoder] = _remembering(ref(encoder))
-    return _finders[encoder](document, mentions)
+def candidate_pairs(
+    document: Document,
+    mentions: tuple[Span, ...],
+    encoder: Encoder | None = None,
+    all_pairs_up_to: int = ALL_PAIRS_UP_TO,
+) -> CandidatePairs:
+    """In a long text: near mentions, matching ones, and the likeliest far ones."""
+    passage = Passage.of(document)
+    if not mentions or (len(mentions) <= all_pairs_up_to and passage.is_whole):
+        return CandidatePairs.all(len(mentions))
+    traits, anaphors = mention_traits(passage.plain, mentions), passage.piece.anaphors(mentions)
+    keys = _near_and_matching(passage.plain, mentions)
+    keys = keys[slice(*keys.searchsorted([anaphors.start << _SHIFT, anaphors.stop << _SHIFT]))]
+    vectors = encoder.fixed_at(passage, traits.head) if encoder else None
+    keys = _distinct([keys, *_far(traits, anaphors, vectors)])
+    ends = np.stack([keys >> _SHIFT, keys & (2**_SHIFT - 1)])
+    return CandidatePairs.some(ends, len(mentions), anaphors)
 
 
-def _remembering(encoder: "ref[Encoder] | None") -> _Finder:
-    return lru_cache(maxsize=128)(partial(_find, encoder))
-
-
-def _find(encoder: "ref[Encoder] | None", document: Document, mentions: tuple[Span, ...]) -> Ints:
-    traits, reader = mention_traits(document, mentions), encoder and encoder()
-    nouns = np.flatnonzero(traits.kind != PRONOUN)
-    vectors = reader.fixed_at(document, traits.head) if reader else None
+@lru_cache(maxsize=128)
+def _near_and_matching(document: Document, mentions: tuple[Span, ...]) -> Ints:
     order = np.arange(len(mentions))
-    near = [order[gap:] << SHIFT | order[:-gap] for gap in range(1, _NEAREST + 1)]
-    return np.unique(np.concatenate([*near, *_matching(traits), *_far(traits, nouns, vectors)]))
+    near = [order[gap:] << _SHIFT | order[:-gap] for gap in range(1, _NEAREST + 1)]
+    return _distinct([*near, *_matching(mention_traits(document, mentions))])
 
 
-_without_vectors = _remembering(None)
+def _distinct(parts: list[Ints]) -> Ints:
+    """Several times faster than `np.unique`, which hashes."""
+    keys = np.sort(np.concatenate(parts))
+    return keys[np.diff(keys, prepend=-1) > 0]
 
 
 def _matching(t: MentionTraits) -> Iterator[Ints]:
@@ -64,21 +71,22 @@ def _matching(t: MentionTraits) -> Iterator[Ints]:
     words, holders = np.array(sorted(held), np.int64).reshape(-1, 2).T
     places, firsts = np.arange(len(words)), np.searchsorted(words, words)
     for back in _BACK:
-        yield (holders << SHIFT | holders[np.maximum(places - back, firsts)])[places > firsts]
+        yield (holders << _SHIFT | holders[np.maximum(places - back, firsts)])[places > firsts]
 
 
-def _far(t: MentionTraits, nouns: Ints, vectors: Tensor | None) -> Iterator[Ints]:
+def _far(t: MentionTraits, anaphors: range, vectors: Tensor | None) -> Iterator[Ints]:
     """The latest use of the wordings that are most alike, most used and most recent.
 
     So a description can find a name, and anything can find a main character.
     """
+    nouns = np.flatnonzero(t.kind != PRONOUN)
     by_wording = np.argsort(t.text_id[nouns], kind="stable")
     wordings, nouns = t.text_id[nouns][by_wording], nouns[by_wording]
     uses = np.arange(1, len(nouns) + 1) - np.searchsorted(wordings, wordings)
     next_use = np.where(np.diff(wordings, append=-1) == 0, np.roll(nouns, -1), len(t.start))
     centre = 0.0 if vectors is None else vectors[nouns].mean(0, dtype=torch.float32)
-    for start in range(_NEAREST, len(t.start), _BLOCK):
-        i = np.arange(start, min(start + _BLOCK, len(t.start)))
+    for start in range(max(_NEAREST, anaphors.start), anaphors.stop, _BLOCK):
+        i = np.arange(start, min(start + _BLOCK, anaphors.stop))
         current = (nouns < i[-1] - _NEAREST) & (next_use >= start)
         j = nouns[current]
         gaps = torch.from_numpy(i[:, None] - j).float()
@@ -88,4 +96,4 @@ def _far(t: MentionTraits, nouns: Ints, vectors: Tensor | None) -> Iterator[Ints
             scores += ours @ theirs.T
         scores[(gaps <= _NEAREST) | torch.from_numpy(next_use[current] < i[:, None])] = -torch.inf
         best = scores.topk(min(_FAR, len(j)), sorted=False)
-        yield (i[:, None] << SHIFT | j[best.indices.numpy()])[best.values.isfinite().numpy()]
+        yield (i[:, None] << _SHIFT | j[best.indices.numpy()])[best.values.isfinite().numpy()]

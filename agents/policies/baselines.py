@@ -1,13 +1,12 @@
 """Policies that need no training."""
 
 import random
-from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from clustercoref.agents.core.policy import BatchPolicy
-from clustercoref.document import Clusters, Document, Span
-from clustercoref.envs import Offers, State
+from clustercoref.document import Document, Span
+from clustercoref.envs import Offers
 from clustercoref.features.mentions import Ints
 
 
@@ -43,57 +42,3 @@ class StringMatch(BatchPolicy[Ints]):
         scores = np.full(offers.action_mask.shape, 0.5)
         scores[:, 1:] = encoded[offers.anaphors] == encoded[offers.antecedents]
         return scores
-
-
-class Oracle(BatchPolicy[Ints]):
-    """Merges by gold entity. It is the only policy that the runner shows the gold to.
-
-    It chooses among the candidates on offer, so its score is the ceiling that their pruning leaves.
-    `gold` is for stepping an episode yourself; `play` replaces it with each document's own.
-    """
-
-    def __init__(self, gold: Clusters = ()) -> None:
-        self.see(gold)
-
-    def see(self, gold: Clusters) -> None:
-        self._gold = tuple(map(tuple, gold))
-
-    def encode(self, document: Document, mentions: tuple[Span, ...]) -> Ints:
-        return entities_of(self._gold, mentions)
-
-    def scores(self, encoded: Ints, offers: Offers) -> np.ndarray:
-        """A merge scores the share of its pairs of mentions that corefer, and pass one half."""
-        return _coreferent_shares(encoded, 0 * offers.counts, offers)
-
-    def best_action(self, state: State) -> int:
-        return int(np.argmax(self.action_scores(state)))
-
-
-def entities_of(gold: Clusters, mentions: Sequence[Span]) -> Ints:
-    """A number for each mention's entity. A spurious mention has its own."""
-    entity_of = {span: i for i, cluster in enumerate(gold) for span in cluster}
-    return np.array([entity_of.get(span, ~i) for i, span in enumerate(mentions)], np.int64)
-
-
-def oracle_scores(golds: Sequence[Document]) -> Callable[[Offers], np.ndarray]:
-    """For a learner that asks the oracle about the games of these documents."""
-    entities: list[Ints] = []
-
-    def scores(offers: Offers) -> np.ndarray:
-        if not entities:
-            both = zip(golds, offers._boards, strict=True)
-            entities.append(np.concatenate([entities_of(g.clusters, b.mentions) for g, b in both]))
-        return _coreferent_shares(entities[0], offers._starts, offers)
-
-    return scores
-
-
-def _coreferent_shares(entities: Ints, starts: Ints, offers: Offers) -> np.ndarray:
-    ours, theirs, counts = offers.pairs()
-    starts = starts.repeat(offers.counts).repeat(counts)
-    corefer = entities[starts + ours] == entities[starts + theirs]
-    scores = np.zeros(offers.action_mask.shape)
-    scores[offers.action_mask] = 0.5
-    right = np.add.reduceat(corefer, counts.cumsum() - counts, dtype=np.int64)
-    scores[:, 1:][offers.action_mask[:, 1:]] = right / counts
-    return scores

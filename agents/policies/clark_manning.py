@@ -1,34 +1,27 @@
 """The agent of Clark and Manning, "Improving Coreference Resolution by Learning Entity-Level
 Distributed Representations" (ACL 2016)."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.core.model import evaluating, reads_syntax
-from clustercoref.agents.core.released import (
-    MergeShares,
-    as_offers,
-    encoding_on,
-    encoding_on_all,
-)
-from clustercoref.agents.networks.linked_vectors import LinkedVectors
+from clustercoref.agents.core.policy import MergeShares
 from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
-from clustercoref.agents.policies.mention_ranker import MentionRanker
+from clustercoref.agents.policies.ranking import Ranker
+from clustercoref.document import Document, Span
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Offers, State, batched
 from clustercoref.envs.core.agendas import Rules
-from clustercoref.errors import check_range
+from clustercoref.errors import InputError, check_range
 from clustercoref.features.pairs import Floats
 
 # Adam moves every weight at the same pace, and these must catch up with a pretrained ranker.
 _CLUSTER_GAIN = 4
 
 
-class ClarkManning(MentionRanker):
+class ClarkManning(Ranker):
     """Scores a merge as u^T r_c, where r_c pools r_m over the pairs across the two clusters.
 
     Pass scores the anaphor's "no antecedent" vector. The ranker inside it is trained by `loss`,
@@ -44,6 +37,8 @@ class ClarkManning(MentionRanker):
         pass_bias: Added to pass's score outside training.
     """
 
+    reads_mention_scores = True
+
     def __init__(
         self,
         pairs: PairNetwork | None = None,
@@ -54,12 +49,12 @@ class ClarkManning(MentionRanker):
         links_per_mention: int = 4,
         pass_bias: float = 0.0,
     ) -> None:
-        super().__init__(pairs, max_candidates, pass_bias)
+        super().__init__(max_candidates, pass_bias)
         Rules(agenda, max_candidates, links_per_mention)  # checks them
         check_range("cluster_size", cluster_size, 0)
         self.agenda, self.links_per_mention = agenda, links_per_mention
+        self.pairs, self.pooling = pairs or PairNetwork(), pooling or MaxMeanPooling()
         size = self.pairs.size
-        self.pooling = pooling or MaxMeanPooling()
         self.pooling.build(size)
         pooled_size = self._pooled_size = len(self.pooling.pool(torch.zeros(1, size)))
         features = len(CLUSTER_FEATURE_NAMES)
@@ -68,57 +63,44 @@ class ClarkManning(MentionRanker):
         self.u = nn.Parameter((torch.arange(pooled_size + cluster_size) == size - 1).float())
         self.pass_weights = nn.Parameter((torch.arange(size) == size - 1).float())
 
-    def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
-        passes = encoded.passing(offers) @ self.pass_weights
-        return self._with_pass(passes, self._r_c(encoded, offers) @ self.u)
+    def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+        """r_m of the pairs of mentions."""
+        return self._with_detector(self.pairs, document, mentions)
 
     def cluster_pair_vectors(self, encoded: PairVectors, offers: Offers) -> Tensor:
         """r_c of every merge: [rows, width, len(u)]. Masked ones are arbitrary."""
-        pooled = encoded.pooled(offers, self.pooling)
+        pooled = encoded.pooled(offers, self.pooling)  # r_m, over the pairs across the clusters
         if self.from_clusters is None:
             return pooled
         hidden = self.from_clusters(self.pairs.tensor(encoded.cluster_features(offers)))
         return torch.cat([pooled, _CLUSTER_GAIN * hidden.relu()], dim=2)
 
+    def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
+        r_c = self.cluster_pair_vectors(encoded, offers)
+        return self._with_pass(encoded.passing(offers) @ self.pass_weights, r_c @ self.u)
+
     def shares(self, encoded: PairVectors, state: State) -> MergeShares:
-        clusters = encoded._pooled_clusters(state)
-        vectors, counts = encoded.across(clusters)
-        u, pooled = self.u.detach(), self._pooled_size
-        of_clusters = self._r_c(encoded, state.offers)[0, :, pooled:] @ u[pooled:]
-        groups, found = vectors.split(counts.tolist()), []
+        u, pooled, found = self.u.detach(), self._pooled_size, []
+        of_clusters = self.cluster_pair_vectors(encoded, state.offers)[0, :, pooled:] @ u[pooled:]
+        vectors, counts = encoded.across(clusters := encoded.pooled_mentions(state))
+        groups = vectors.split(counts.tolist())
         for mentions, group, rest in zip(clusters, groups, of_clusters, strict=False):
-            shares = self.pooling.shares(group, u[:pooled])
-            if shares is None:
+            if (shares := self.pooling.shares(group, u[:pooled])) is None:
                 return None
-            some = [mentions] if isinstance(encoded, LinkedVectors) else []
-            found.append((shares.view(len(mentions[0]), -1).cpu(), rest.item(), *some))
+            found.append((shares.view(len(mentions[0]), -1).cpu(), rest.item(), mentions))
         return found
 
     @batched
     def features(self, state: Offers) -> Floats:
-        """A row per action, for an environment: the pass vector, padded, then each r_c."""
+        """For an environment whose `links` is `prepare`: the pass vector, padded, then each r_c."""
+        if not all(board.prepared and board.prepared.join == self.join for board in state._boards):
+            raise InputError("an agent's features need its own encoding: give links=agent.prepare")
         rows = np.zeros((*state.action_mask.shape, len(self.u)), np.float32)
         if (live := state.counts > 0).any():
             with evaluating(self):
-                encoded = encoding_on_all(state._boards, self)
                 offers = (state if reads_syntax(self) else state.without_syntax())[live]
-                passing = encoded.passing(offers)[:, : len(self.u)].cpu().numpy()
+                passing = state.encoded.passing(offers)[:, : len(self.u)].cpu().numpy()
                 rows[live, 0, : passing.shape[1]] = passing
-                rows[live, 1:] = self._r_c(encoded, offers).cpu().numpy()
+                rows[live, 1:] = self.cluster_pair_vectors(state.encoded, offers).cpu().numpy()
             rows[~state.action_mask] = 0
         return rows
-
-    def merge_vectors(self, states: Sequence[State]) -> Tensor:
-        """r_c of every candidate of every state: [candidates, len(u)]."""
-        parts = []
-        for offers in as_offers(states):
-            padded = self.cluster_pair_vectors(encoding_on(offers._board(0), self), offers)
-            parts.append(padded[self.pairs.tensor(offers.action_mask[:, 1:])])
-        return torch.cat(parts)
-
-    def _r_c(self, encoded: PairVectors, offers: Offers) -> Tensor:
-        if type(self).merge_vectors is ClarkManning.merge_vectors:
-            return self.cluster_pair_vectors(encoded, offers)
-        flat = self.merge_vectors(offers.states())  # a subclass's own, in the released form
-        offered = self.pairs.tensor(offers.action_mask[:, 1:])
-        return flat.new_zeros(*offered.shape, flat.shape[1]).index_put((offered,), flat)

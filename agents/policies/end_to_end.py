@@ -9,15 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.core.model import detector_of
-from clustercoref.agents.core.released import Policy
+from clustercoref.agents.core.passage import Passage
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.detectors.learned import spans_up_to
 from clustercoref.agents.encoders.recurrent import LstmEncoder
-from clustercoref.agents.encoders.uses import once
 from clustercoref.agents.networks.genres import GenreVector
-from clustercoref.agents.networks.layouts import Layout
 from clustercoref.agents.networks.pair_scorer import PairScorer
 from clustercoref.agents.networks.pair_vectors import PairVectors
+from clustercoref.agents.networks.pruning import candidate_pairs
 from clustercoref.agents.policies.ranking import Ranker, ranking_loss
 from clustercoref.document import Document, Span, in_text_order
 from clustercoref.errors import InputError, check_range
@@ -92,13 +92,12 @@ class EndToEnd(Ranker):
         if not document.tokens:
             return {}
         spans = spans_up_to(document, self.max_width)
-        tokens = self._read(document)
+        tokens = self.read(document).outputs[self]
         with torch.no_grad():
             return self._best(document, spans, self._all_scores(tokens, spans))
 
     def loss(self, document: Document) -> Tensor:
-        """One pass of the encoder serves the pruning and both losses."""
-        tokens, spans = self._read(document), spans_up_to(document, self.max_width)
+        tokens, spans = self.read(document).outputs[self], spans_up_to(document, self.max_width)
         scores, mentions = self._all_scores(tokens, spans), document.mentions
         gold = set(mentions)
         if isinstance(detector_of(self), PrunedSpans):
@@ -112,11 +111,14 @@ class EndToEnd(Ranker):
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         if not mentions:
             return PairVectors(*self.ends.weight.new_zeros(2, 0, 1))
-        return self._score_pairs(document, self._read(document), mentions)
+        return self._score_pairs(document, self.read(document).outputs[self], mentions)
 
-    def _read(self, document: Document) -> _Tokens:
-        text = document.without_syntax()
-        return once((id(self), self.training), text, lambda: self._tokens(text))
+    def read(self, document: Document) -> Passage:
+        """The document with the encoder's pass, which serves the pruning, play and the losses."""
+        passage = Passage.of(document)
+        if self in passage.outputs or not passage.tokens:
+            return passage
+        return passage.with_output(self, self._tokens(passage.without_clusters().without_syntax()))
 
     def _tokens(self, document: Document) -> _Tokens:
         embedded = self.encoder.embed(document)
@@ -174,9 +176,8 @@ class EndToEnd(Ranker):
             return np.column_stack([(i - j)[:, None] >= _DISTANCES, speakers[i] == speakers[j]])
 
         layers = self.antecedent_score(self.dropout(vectors) + self.genre(document), features)
-        scored = Layout.of(document, tuple(mentions)).vectors(
-            layers, vectors.new_zeros(len(vectors), 1)
-        )
+        candidates = candidate_pairs(document, tuple(mentions))
+        scored = PairVectors.of(layers, vectors.new_zeros(len(vectors), 1), candidates)
         return scored.with_mention_scores(self.mention_score(vectors)[:, 0] + _PRIOR)
 
 
@@ -194,10 +195,13 @@ class PrunedSpans(MentionDetector):
         check_range("threshold", threshold, 0, 1)
         self._least = torch.tensor(float(threshold)).logit().item()
 
-    def build(self, policy: Policy) -> None:
+    def build(self, policy: BatchPolicy) -> None:
         if not isinstance(policy, EndToEnd):
             raise InputError(f"PrunedSpans is for EndToEnd, not {type(policy).__name__}")
         self._policy = policy
+
+    def read(self, document: Document) -> Passage:
+        return self._policy.read(document)
 
     def find(self, document: Document) -> list[Span]:
         return [

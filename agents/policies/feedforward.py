@@ -10,9 +10,9 @@ from torch import nn
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.hashed import HashedEncoder
 from clustercoref.agents.networks.genres import GenreVector
-from clustercoref.agents.networks.layouts import Layout
 from clustercoref.agents.networks.pair_scorer import PairScorer
 from clustercoref.agents.networks.pair_vectors import PairVectors
+from clustercoref.agents.networks.pruning import candidate_pairs
 from clustercoref.agents.policies.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.errors import check_range
@@ -64,7 +64,8 @@ class FeedForwardRanker(Ranker):
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         if not mentions:
             return PairVectors(*self.word.weight.new_zeros(2, 0, 1))
-        t, device = mention_traits(document, mentions), self.word.weight.device
+        document = self.encoder.read(document)
+        t, device = mention_traits(document.plain, mentions), self.word.weight.device
         around = [t.head, t.start, t.end - 1, t.start - 2, t.start - 1, t.end, t.end + 1]
         offsets = torch.as_tensor(np.stack(around, axis=1), device=device)
         tokens = nn.functional.pad(self.word(self.encoder(document)), (0, 0, 2, 2))
@@ -73,4 +74,5 @@ class FeedForwardRanker(Ranker):
         hidden = self.mention(torch.cat([words, surface], dim=1)) + self.genre(document)
         vectors = self.dropout(hidden.relu())  # [mentions, size]
         layers = self.pair(vectors, partial(pair_features, t))
-        return Layout.of(document, mentions, self.encoder).vectors(layers, self.alone(vectors))
+        candidates = candidate_pairs(document, mentions, self.encoder)
+        return PairVectors.of(layers, self.alone(vectors), candidates)

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.document import Document, Span
 from clustercoref.envs import Link, Offers
@@ -43,7 +44,7 @@ class Hobbs(BatchPolicy[list[Link]]):
                 f"Hobbs searches constituency trees, and document {document.id!r} has none. "
                 "OntoGUM and OntoNotes have them"
             )
-        traits = mention_traits(document, mentions)
+        traits = mention_traits(Passage.of(document).plain, mentions)
         switches = {"gender": self.gender, "number": self.number, "person": self.person}
         grammar = [getattr(traits, name).tolist() for name, on in switches.items() if on]
         trees = [parse_tree(document, sentence) for sentence in document.sentences]

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.networks.blocks import Layers
-from clustercoref.agents.networks.layouts import Layout
 from clustercoref.agents.networks.pair_vectors import PairVectors
+from clustercoref.agents.networks.pruning import candidate_pairs
 from clustercoref.agents.policies.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.errors import check_range
@@ -49,6 +50,7 @@ class LinearRanker(Ranker):
         self.of_words = nn.Parameter(torch.zeros(buckets))
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
+        candidates, document = candidate_pairs(document, mentions), Passage.of(document).plain
         t, roles = mention_traits(document, mentions), grammatical_roles(document, mentions)
         types = np.where(t.kind == NAME, _TYPES - 1, t.family)
         # Person, number and gender, and grammatical role.
@@ -77,7 +79,7 @@ class LinearRanker(Ranker):
             return (pairs + by_context[self._tensor(j)])[:, None]
 
         alone = (alone + self._lexical(around))[:, None]
-        return Layout.of(document, mentions).vectors(layers, alone, _in_large_blocks)
+        return PairVectors.of(layers, alone, candidates, _in_large_blocks)
 
     def _sum(self, scores: Tensor, *columns: Ints) -> Tensor:
         """Of each row, its first entry and those in its own columns."""

@@ -8,10 +8,10 @@ import torch
 from scipy.cluster.hierarchy import DisjointSet
 from torch import Tensor, nn
 
-from clustercoref.agents.core.rollouts import read
+from clustercoref.agents.core.encoding import encode_document
+from clustercoref.agents.core.oracle import entities_of
 from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
-from clustercoref.agents.policies.baselines import entities_of
 from clustercoref.agents.policies.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.envs import Links
@@ -61,9 +61,7 @@ class MentionPair(Ranker):
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         """The threshold stands where a ranker has its "no antecedent" score."""
         vectors: PairVectors = self.pairs(document, mentions)
-        return vectors._changed(
-            lambda pairs, *_: pairs[:, -1:], self.logit.expand(len(mentions), 1)
-        )
+        return vectors.changed(lambda pairs, *_: pairs[:, -1:], self.logit.expand(len(mentions), 1))
 
     def loss(self, document: Document) -> Tensor:
         """Cross-entropy over the pairs."""
@@ -82,7 +80,7 @@ class MentionPair(Ranker):
             self.logit.fill_(_LOGITS[np.argmax(scores)])
 
     def _counts(self, gold: Document, singletons: str) -> list[Counts]:
-        *_, board, vectors = read(self, gold)
+        *_, board, vectors = encode_document(self, gold)
         mentions, logits = board.mentions, vectors.pairs[:, 0].detach().cpu().numpy()
         ends = vectors.ends.T
         closure, counts, above = DisjointSet(mentions), [], np.inf

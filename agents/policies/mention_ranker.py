@@ -1,14 +1,12 @@
 """The neural mention ranker that the agent is built on."""
 
-from clustercoref.agents.core.model import detector_of
-from clustercoref.agents.detectors.learned import LearnedDetector, ReadsMentionScores
 from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.policies.ranking import Ranker
 from clustercoref.document import Document, Span
 
 
-class MentionRanker(Ranker, ReadsMentionScores):
+class MentionRanker(Ranker):
     """The baseline that sees pairs of mentions, and never clusters.
 
     Args:
@@ -18,6 +16,8 @@ class MentionRanker(Ranker, ReadsMentionScores):
             merge too readily.
     """
 
+    reads_mention_scores = True
+
     def __init__(
         self, pairs: PairNetwork | None = None, max_candidates: int = 8, pass_bias: float = 0.0
     ) -> None:
@@ -25,10 +25,4 @@ class MentionRanker(Ranker, ReadsMentionScores):
         self.pairs = pairs or PairNetwork()
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
-        vectors: PairVectors = self.pairs(document, mentions)
-        if isinstance(detector := detector_of(self), LearnedDetector) and detector.joint:
-            used = self.pairs._layout(document, mentions).used
-            known = detector.log_probabilities(document, tuple(mentions[i] for i in used))
-            scores = self.pairs._spread(known[:, None], used, len(mentions))[:, 0]
-            return vectors.with_mention_scores(scores)
-        return vectors
+        return self._with_detector(self.pairs, document, mentions)

@@ -2,18 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from clustercoref.agents.core.model import detector_of
+from clustercoref.agents.core.oracle import entities_of
 from clustercoref.agents.core.policy import BatchPolicy
-from clustercoref.agents.core.released import last_prepared
-from clustercoref.agents.networks.joined_vectors import joined
-from clustercoref.agents.networks.linked_vectors import LinkedVectors
+from clustercoref.agents.detectors.learned import LearnedDetector
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
-from clustercoref.agents.policies.baselines import entities_of
+from clustercoref.agents.networks.pairs import PairNetwork, spread
 from clustercoref.document import Document, Span
 from clustercoref.envs import Links, Offers
 from clustercoref.errors import check_range
@@ -36,10 +35,10 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
         return encoded.links()
 
     def join(self, encodings: Sequence[PairVectors]) -> PairVectors:
-        return joined(encodings)
+        return PairVectors.joined(encodings)
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
-        return self._with_pass(encoded._own(offers)[:, -1], encoded.linked(offers)[..., -1])
+        return self._with_pass(encoded.first_alone(offers)[:, -1], encoded.linked(offers)[..., -1])
 
     def loss(self, document: Document) -> Tensor:
         mentions, vectors = self.encoded_for_loss(document)
@@ -49,11 +48,18 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
         biased = passes if self.training else passes + self.pass_bias
         return torch.cat([biased[:, None], merges], dim=1)
 
-    def __getattr__(self, name: str) -> Any:
-        """A subclass that overrides the released methods finds what `prepare` made in `vectors`."""
-        if name == "vectors" and id(self) in last_prepared:
-            return last_prepared[id(self)].encoded
-        return super().__getattr__(name)
+    def _with_detector(
+        self, pairs: PairNetwork, document: Document, mentions: tuple[Span, ...]
+    ) -> PairVectors:
+        """The network's vectors. A joint detector adds both mentions' scores to each pair's."""
+        detector = detector_of(self)
+        if not (isinstance(detector, LearnedDetector) and detector.joint):
+            return pairs(document, mentions)  # type: ignore[no-any-return]
+        passage = detector.read(document)
+        vectors: PairVectors = pairs(passage, mentions)
+        used = vectors.candidates.used
+        scores = detector.log_probabilities(passage, tuple(mentions[i] for i in used))
+        return vectors.with_mention_scores(spread(scores, used, len(mentions)))
 
 
 def ranking_loss(
@@ -65,14 +71,17 @@ def ranking_loss(
     long text. They are those of `mentions`, by default the gold ones.
     """
     entities = entities_of(gold.clusters, gold.mentions if mentions is None else mentions)
-    if isinstance(scores, LinkedVectors):
-        anaphors, antecedents, scores = scores._candidates()
-        right = (entities[anaphors, None] == entities[antecedents]) & (antecedents >= 0)
+    if isinstance(scores, PairVectors):
+        vectors, cells, in_play = scores, scores.candidates.table, scores.candidates.in_play
+        anaphors, antecedents = vectors.ends
+        right = np.zeros(cells.shape, bool)
+        right[cells] = entities[anaphors] == entities[antecedents]
+        table = vectors.alone.new_full(cells.shape, -torch.inf)
+        table = table.masked_scatter(tensor_like(table, cells), vectors.pairs[:, -1])
+        scores = torch.cat([vectors.alone[in_play.start : in_play.stop, -1:], table], dim=1)
     else:
-        scores = scores.antecedent_scores() if isinstance(scores, PairVectors) else scores
-        # Only earlier mentions that are in reach have a score.
         right = np.tril(entities[:, None] == entities, -1)
-        right &= (scores[:, 1:] != -torch.inf).cpu().numpy()
+        right &= (scores[:, 1:] != -torch.inf).cpu().numpy()  # only candidate pairs have a score
     wrong = tensor_like(scores, np.column_stack([right.any(axis=1), ~right]))
     losses = scores.logsumexp(1) - scores.masked_fill(wrong, -torch.inf).logsumexp(1)
     return losses.sum() / max(len(losses), 1)

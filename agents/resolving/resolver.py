@@ -6,9 +6,11 @@ from typing import overload
 
 import numpy as np
 
+from clustercoref.agents.core.encoding import encode_document
+from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import detector_of, evaluating, in_language_of
 from clustercoref.agents.core.policy import BatchPolicy
-from clustercoref.agents.core.rollouts import Rollouts, read, roll_out
+from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.resolving.prediction import Merged, Prediction
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import Detector
@@ -108,14 +110,16 @@ def resolve_tokenised(
     check_length(len(source.offsets), resolver.max_tokens)
     detector = resolver.detector if mentions is None else lambda _: mentions
     with evaluating(resolver.policy):
-        played = roll_out([read(resolver.policy, as_read(source).without_clusters(), detector)])
+        played = roll_out(
+            [encode_document(resolver.policy, as_read(source).without_clusters(), detector)]
+        )
     clusters = spans_of(played.episodes.offers.states()[0])
     return Prediction.of(source, Merged(clusters, _probabilities(played)), singletons)
 
 
 def _probabilities(played: Rollouts) -> dict[Span, float]:
     """A merge places the first mention of the cluster that begins later."""
-    firsts, found = list(played.readings[0].board.mentions), {}  # by node; a merge adds the next
+    firsts, found = list(played.documents[0].board.mentions), {}  # by node; a merge adds the next
     for offers, [scores], [action], _ in played.moves:
         if action:
             earlier, later = sorted(firsts[node] for node in offers._offered.nodes[0, action - 1])

@@ -34,13 +34,6 @@ class Prepared(NamedTuple):
 Linker = Callable[[Document, tuple[Span, ...]], AnyLinks | Prepared | None]
 
 
-class Memo(dict[Any, Any]):
-    """What others have computed of a text, to live as long as its games. A copy starts empty."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Memo, ()
-
-
 @dataclass(frozen=True, eq=False)
 class Board:
     """A text, its mentions and their links."""
@@ -49,7 +42,6 @@ class Board:
     mentions: tuple[Span, ...]
     links: Links
     prepared: Prepared | None = None
-    memo: Memo = field(default_factory=Memo)
     # [merges, 2]: pairs of mentions whose clusters are joined before the first step
     merged: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
     ends_at: int | None = None  # the mentions from here on are neither played nor scored
@@ -95,7 +87,6 @@ class Boards(list[Board]):
         super().__init__(boards)
         self.sizes = np.array([len(board.mentions) for board in boards], np.int64)
         self.starts = self.sizes.cumsum() - self.sizes
-        self.memo = Memo()
 
     @cached_property
     def encoded(self) -> Any:

@@ -1,11 +1,11 @@
 """Playing a policy on documents, and scoring it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from clustercoref.agents import BatchPolicy
+from clustercoref.agents.core.decoding import resolve_all
 from clustercoref.agents.core.model import Mentions, detector_for
-from clustercoref.agents.core.runner import resolve_all
 from clustercoref.document import Document
 from clustercoref.experiments.evaluation.gold import gold_for
 from clustercoref.formats.text import check_lengths
@@ -18,6 +18,7 @@ class Evaluation(NamedTuple):
     documents: list[Document]  # with the policy's clusters
     detector: Score | None = None  # of all that it found, before any singleton is dropped
     seen: int = 0  # of the documents, how many the policy or its detector was trained on
+    actions: Mapping[int, int] = {}  # how often greedy play took each
 
     def as_dict(self) -> dict[str, Any]:
         detector = {"detector": self.detector._asdict()} if self.detector else {}
@@ -46,9 +47,9 @@ def evaluate(
     gold, singletons, seen = gold_for(
         policy, documents, singletons, mentions, allow_seen, unlabelled
     )
-    found = resolve_all(policy, progress(gold, "playing"), mentions, beam)
+    found, actions = resolve_all(policy, progress(gold, "playing"), mentions, beam)
     detects = detector_for(policy, mentions)
     detector = score_documents(gold, found, "keep")["mentions"] if detects else None
     if singletons == "drop":
         found = [d.with_clusters(c for c in d.clusters if len(c) > 1) for d in found]
-    return Evaluation(score_documents(gold, found, singletons), found, detector, seen)
+    return Evaluation(score_documents(gold, found, singletons), found, detector, seen, actions)

@@ -13,8 +13,9 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from clustercoref.agents import BatchPolicy, Oracle, Playthrough, evaluating, play
-from clustercoref.agents.core.model import Mentions, detector_for, in_language_of, shown_to
-from clustercoref.agents.policies.baselines import entities_of
+from clustercoref.agents.core.encoding import encoding_of
+from clustercoref.agents.core.model import Mentions, detector_for, in_language_of
+from clustercoref.agents.core.oracle import entities_of
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
 from clustercoref.envs.core.boards import AnyLinks
@@ -44,7 +45,7 @@ _MENTIONS_BACK = {
 
 
 def breakdown(
-    policy: BatchPolicy[Any],
+    policy: BatchPolicy,
     documents: Sequence[Document],
     singletons: str | None = None,
     mentions: Mentions = None,
@@ -95,17 +96,14 @@ def breakdown(
 
 
 class _OracleInPlaceOf(Oracle):
-    """It plays with the policy's agenda and links."""
-
-    def __init__(self, policy: BatchPolicy[Any]) -> None:
+    def __init__(self, policy: BatchPolicy) -> None:
         super().__init__()
         self._policy, self.agenda = policy, policy.agenda
         self.max_candidates, self._language = policy.max_candidates, policy._language
         self.links_per_mention = policy.links_per_mention
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> Any:
-        policy = self._policy
-        links = policy.links_of(policy.encode(shown_to(policy, document), mentions))
+        links = self._policy.links_of(encoding_of(self._policy, document, mentions))  # no gold
         return super().encode(document, mentions), links
 
     def links_of(self, encoded: Any) -> AnyLinks | None:

@@ -1,18 +1,15 @@
 """From an epoch's documents to its batches, with each book cut into pieces."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from heapq import merge
 from itertools import islice
-from math import inf
 
-from clustercoref.agents import Policy, TunedEncoder, evaluating
-from clustercoref.agents.core.model import detector_of, in_language_of, is_module
+from clustercoref.agents import BatchPolicy, evaluating
+from clustercoref.agents.core.encoding import mentions_in, read_text
+from clustercoref.agents.core.model import detector_of, in_language_of
 from clustercoref.agents.core.pieces import cuts_of, pieces_of
-from clustercoref.agents.core.policy import gold_and_found
-from clustercoref.agents.networks.layouts import ALL_PAIRS_UP_TO
-from clustercoref.document import Document
-from clustercoref.envs.core.boards import find_mentions
+from clustercoref.agents.networks.pruning import ALL_PAIRS_UP_TO
+from clustercoref.document import Document, in_text_order
 from clustercoref.errors import InputError
 
 _PIECE_SIZE = 500  # mentions
@@ -23,7 +20,7 @@ class Batches:
 
     def __init__(
         self,
-        policy: Policy,
+        policy: BatchPolicy,
         documents: Sequence[Document],
         size: int,
         piece_size: int | None,
@@ -70,33 +67,23 @@ def _by_length(short: list[int], lengths: list[int], tokens: int) -> Iterator[li
             batch = []
 
 
-def cuts_for(policy: Policy, document: Document, piece_size: int | None) -> list[int]:
-    if (whole := _trained_whole(policy)) and piece_size:
-        raise InputError(f"{type(whole).__name__} does not train in pieces; leave piece_size out")
-    most_whole = piece_size or (inf if whole else ALL_PAIRS_UP_TO)
-    if len(document.mentions) <= most_whole:
+def cuts_for(policy: BatchPolicy, document: Document, piece_size: int | None) -> list[int]:
+    if piece_size and not policy.trains_in_pieces:
+        raise InputError(f"{type(policy).__name__} does not train in pieces; leave piece_size out")
+    if not policy.trains_in_pieces or len(document.mentions) <= (piece_size or ALL_PAIRS_UP_TO):
         return [0, len(document.tokens)]
     return cuts_of(document, piece_size or _PIECE_SIZE)
 
 
-def _trained_whole(policy: Policy) -> object:
-    """The part that needs whole documents, if any. A tuned encoder reads all for any piece."""
-    parts = policy.modules() if is_module(policy) else ()
-    tuned = next((part for part in parts if isinstance(part, TunedEncoder)), None)
-    return tuned if policy.trains_in_pieces else policy
-
-
 def _parts(
-    policy: Policy, document: Document, cuts: list[int], supervised: bool
+    policy: BatchPolicy, document: Document, cuts: list[int], supervised: bool
 ) -> Iterator[Document]:
-    # An update knows a document by its tuple of tokens, so no two may share one.
-    document = replace(in_language_of(policy, document), tokens=(*document.tokens,))
+    document, detector = in_language_of(policy, document), detector_of(policy)
     if len(cuts) == 2:
         yield document
         return
     with evaluating(policy):
-        detector = detector_of(policy)
-        found = (
-            gold_and_found(policy, document) if supervised else find_mentions(document, detector)
-        )
-    yield from pieces_of(document, found, cuts)
+        book = read_text(policy, document, None)
+        found = mentions_in(book, document, detector)
+    mentions = in_text_order({*found, *document.mentions}) if supervised else found
+    yield from pieces_of(document, mentions, cuts, book.outputs)

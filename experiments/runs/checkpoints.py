@@ -29,6 +29,8 @@ def restore_checkpoint(run: Run, trainer: Trainer, policy: nn.Module) -> Progres
     try:
         migrate_checkpoint(state, policy)
         trainer.restore(state)
+    except InputError:
+        raise
     except (KeyError, RuntimeError, ValueError):
         raise InputError(f"{run.checkpoint} is damaged, or is another run's") from None
     return Progress(int(state["epochs"]), int(state["batches"]))

@@ -57,13 +57,6 @@ def load(
         finder: MentionDetector | None = load_detector(detector, policy, device=device, allow=allow)
     else:
         finder = fitting_detector(policy, device)
-    for part in (policy, finder):
-        if is_module(part):
-            from clustercoref.agents import Encoder  # imports torch
-
-            for module in part.modules():
-                if isinstance(module, Encoder):
-                    module.on_disk = False
     return Resolver(policy, finder, max_tokens)
 
 

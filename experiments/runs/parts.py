@@ -45,6 +45,7 @@ def assemble(
         check_storable(policy)
         if source:
             warm_start(source, policy, whole=bool(config.start_from))
+        learner.build(policy.to(device))
         trained = torch.nn.ModuleDict({"policy": policy, "learner": learner}).to(device)
         parts.optimising.check(trained)
     playable = (document for document in splits.train if len(document.mentions) > 2)

@@ -26,13 +26,14 @@ from clustercoref.agents import (
     record,
     resolve,
 )
+from clustercoref.agents.core.encoding import encode_document
+from clustercoref.agents.core.loop import best_actions, roll_out
 from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.core.pieces import cuts_of, pieces_of
-from clustercoref.agents.core.rollouts import best_actions, read, replayed_scores, roll_out
+from clustercoref.agents.core.replay import replayed_scores
 from clustercoref.agents.learners.rescaling import swapped_scores
-from clustercoref.agents.networks import layouts
-from clustercoref.agents.networks.linked_vectors import ends_of
-from clustercoref.agents.networks.pruning import reach
+from clustercoref.agents.networks import pair_vectors
+from clustercoref.agents.networks.pruning import candidate_pairs
 from clustercoref.experiments import evaluate, load_config, train
 from clustercoref.experiments.inspection.breakdown import breakdown
 
@@ -69,7 +70,7 @@ def scores(policy, document):
 
 
 def antecedents_of_last(document, encoder=None):
-    anaphors, antecedents = ends_of(reach(document, document.mentions, encoder))
+    anaphors, antecedents = candidate_pairs(document, document.mentions, encoder, 0).ends
     last = antecedents[anaphors == len(document.mentions) - 1]
     return {document.text(document.mentions[j]) for j in last}
 
@@ -81,7 +82,7 @@ def after_many_others(first, last):
 
 def test_links_are_bounded_and_point_back(book):
     long = joined([book] * 11)
-    anaphors, antecedents = ends_of(reach(long, long.mentions, None))
+    anaphors, antecedents = candidate_pairs(long, long.mentions, None, 0).ends
     assert len(long.mentions) > 2000 and np.bincount(anaphors).max() <= 130
     assert (antecedents < anaphors).all() and (antecedents >= 0).all()
 
@@ -113,7 +114,7 @@ def test_where_all_pairs_are_in_reach_the_scores_are_those_of_all_pairs(story):
 def test_a_merge_pools_its_anaphors_links_into_the_other_cluster(book, agenda):
     policy = agent(agenda=agenda, pass_bias=-0.3)
     with evaluating(policy):
-        reading = read(policy, book)
+        reading = encode_document(policy, book)
         played, vectors = roll_out([reading]), reading.encoded
         offers = played.offers[::17]  # read long after their games have moved on
         pooled = vectors.pooled(offers, MaxMeanPooling())
@@ -131,15 +132,15 @@ def test_a_merge_pools_its_anaphors_links_into_the_other_cluster(book, agenda):
 
 def test_computing_vectors_step_by_step_changes_nothing(book, monkeypatch):
     kept = scores(agent(), book)
-    monkeypatch.setattr(layouts, "_MOST_KEPT", 0)
+    monkeypatch.setattr(pair_vectors, "_MOST_KEPT", 0)
     with evaluating(policy := agent()):
-        assert read(policy, book).encoded.pairs.shape[1] == 1
+        assert encode_document(policy, book).encoded.pairs.shape[1] == 1
     assert scores(policy, book) == pytest.approx(kept, abs=1e-5)
 
 
 @pytest.mark.parametrize(("most", "kept"), [(100, 10**6), (0, 10**6), (0, 1000), (0, 0)])
 def test_documents_play_together_as_they_do_alone(book, sample_dev, monkeypatch, most, kept):
-    monkeypatch.setattr(layouts, "_MOST_KEPT", kept)
+    monkeypatch.setattr(pair_vectors, "_MOST_KEPT", kept)
     policy, documents = agent(most), [sample_dev[0], book, sample_dev[1]]
     assert evaluate(policy, documents).documents == [resolve(policy, d) for d in documents]
 
@@ -147,7 +148,7 @@ def test_documents_play_together_as_they_do_alone(book, sample_dev, monkeypatch,
 def test_sizes_stop_growing_in_a_book():
     document = parse_brackets("[Ann]1 " * 300)
     with evaluating(policy := agent(pass_bias=-1e6)):
-        reading = read(policy, document)
+        reading = encode_document(policy, document)
         offers = roll_out([reading]).offers
     features = reading.encoded.cluster_features(offers)
     assert np.allclose(features[100], features[250], atol=0.02)
@@ -157,9 +158,9 @@ def test_sizes_stop_growing_in_a_book():
 def test_beside_a_book_a_short_texts_sizes_still_grow():
     documents = [parse_brackets("[Ann]1 " * mentions) for mentions in (90, 110)]
     with evaluating(policy := agent(100, pass_bias=-1e6)):
-        played = roll_out([read(policy, document) for document in documents])
-    features = played._encoded.cluster_features(offers := played.offers)
-    for d, reading in enumerate(played.readings):
+        played = roll_out([encode_document(policy, document) for document in documents])
+    features = played.encoded.cluster_features(offers := played.offers)
+    for d, reading in enumerate(played.documents):
         own = offers.documents == d
         assert np.array_equal(features[own], reading.encoded.cluster_features(offers[own]))
 
@@ -178,7 +179,7 @@ def test_the_table_of_all_antecedents_has_the_links_alone(book, monkeypatch):
     table = vectors.antecedent_scores()
     assert table[:, 1:].isfinite().sum() == len(vectors.pairs)
     assert ranking_loss(table, book).item() == pytest.approx(ranking_loss(vectors, book).item())
-    monkeypatch.setattr("clustercoref.agents.networks.linked_vectors._LARGEST_TABLE", 100)
+    monkeypatch.setattr("clustercoref.agents.networks.pair_vectors._LARGEST_TABLE", 100)
     with pytest.raises(InputError, match="takes 100 mentions at most"):
         vectors.antecedent_scores()
 
@@ -218,15 +219,15 @@ def test_a_books_shares_add_up_to_its_scores(book):
 def test_pieces_make_the_merges_of_the_whole_game_and_earn_its_score(book, reward):
     policy, taken = agent(), []
     with evaluating(policy):
-        whole = roll_out([read(policy, book)], reward=reward)
+        whole = roll_out([encode_document(policy, book)], reward=reward)
         for piece in pieces_of(book, book.mentions, cuts_of(book, 60)):
-            assert max(span.start for span in piece.mentions) < piece.turn.tokens.end
-            played = roll_out([read(policy, piece)], reward=reward)
+            assert max(span.start for span in piece.mentions) < piece.piece.tokens.stop
+            played = Lesson(piece, 0, None, reward).roll_out(policy, 1, best_actions)
             taken += played.links_taken(0)
             assert np.allclose(
                 replayed_scores(played)[:, 0], [m.scores[0, 0] for m in played.moves]
             )
-    assert len(piece.turn.anaphors) <= 61 and taken == whole.links_taken(0)
+    assert len(piece.piece.anaphors(book.mentions)) <= 61 and taken == whole.links_taken(0)
     assert played.episodes.offers.states()[0].clusters == whole.episodes.offers.states()[0].clusters
     assert played.episodes.scores == pytest.approx(whole.episodes.scores)
     finals = swapped_scores(played, Lesson(piece, 0, None, reward))
@@ -237,10 +238,15 @@ def test_pieces_make_the_merges_of_the_whole_game_and_earn_its_score(book, rewar
 
 def test_a_piece_costs_the_same_in_a_longer_book(book):
     def saved_for_backward(copies):
-        long, sizes, policy = joined([book] * copies), [], agent()
+        long, sizes = joined([book] * copies), []
         *_, piece = pieces_of(long, long.mentions, [0, len(long.tokens) - 300, len(long.tokens)])
         table = torch.randn(len(long.tokens), 32)
-        policy.pairs.encoder.at = lambda _, offsets: table[offsets]  # as a frozen encoder does
+
+        class Frozen(HashedEncoder):
+            def at(self, document, offsets):
+                return table[offsets]
+
+        policy = ClarkManning(PairNetwork(Frozen(), 16, 8, 16, 8))
         with torch.autograd.graph.saved_tensors_hooks(lambda t: sizes.append(t.numel()), print):
             policy.loss(piece)
         return sum(sizes)
@@ -253,7 +259,7 @@ def test_a_detector_scores_a_piece_as_it_does_the_whole(book, monkeypatch):
     attach_detector(policy, detector)
     cuts, mentions = cuts_of(book, 60), book.mentions
     pieces = list(pieces_of(book, mentions, cuts))
-    total = sum(detector.loss(piece) * len(piece.turn.anaphors) for piece in pieces)
+    total = sum(detector.loss(piece) * len(piece.piece.anaphors(book.mentions)) for piece in pieces)
     assert total.item() == pytest.approx(detector.loss(book).item() * len(mentions), rel=1e-4)
     whole = detector.log_probabilities(book, mentions)
     assert torch.allclose(
@@ -303,18 +309,16 @@ def test_the_main_entities_come_with_their_names_and_counts(cli, tmp_path):
     text = "[it]3 [it]3 [Ann Lee]1 [she]1 [Ann]1 [the cook]1 [Ann]1 [a cat]2 [it]2 [the cat]2"
     document = parse_brackets(text)
 
-    class Given(Oracle):
-        def see(self, gold):
-            super().see(document.clusters)
-
-    found = Resolver(Given()).predict(document, mentions=document.mentions)
+    found = Resolver(Oracle(document.clusters)).predict(document, mentions=document.mentions)
     assert found.entities() == [
         (1, 5, (("Ann", 2), ("Ann Lee", 1))),
         (2, 3, (("a cat", 1), ("the cat", 1))),
         (0, 2, (("it", 2),)),
     ]
     document = parse_brackets("[I]1 " * 200 + "[Bo]1")
-    [narrator] = Resolver(Given()).predict(document, mentions=document.mentions).entities()
+    [narrator] = (
+        Resolver(Oracle(document.clusters)).predict(document, mentions=document.mentions).entities()
+    )
     assert narrator.names == (("I", 200),)
     (tmp_path / "t.txt").write_text("We met Bo and Ann. I like Ann, and Bo likes Ann.")
     lines = cli("predict", "t.txt", "--model", "string-match", "--entities").out.splitlines()

@@ -94,7 +94,7 @@ def test_the_genre_reaches_the_scores(story):
         fit(policy, [replace(story, genre="news")], 2, 0.01)
         with evaluating(policy):
             news, other = (
-                policy.prepare(replace(story, genre=genre), story.mentions).scores
+                policy.prepare(replace(story, genre=genre), story.mentions).links.scores
                 for genre in ("news", "talk")
             )
         assert not np.allclose(news, other)
@@ -125,7 +125,7 @@ def test_a_pair_scores_two_mention_scores_and_an_antecedent_score(story):
     torch.nn.init.constant_(policy.antecedent_score.score.bias, 3)
     kept = policy.prune(story)
     spans = tuple(sorted(kept))
-    for i, j, score in policy.prepare(story, spans):
+    for i, j, score in policy.prepare(story, spans).links:
         assert score == pytest.approx(kept[spans[i]] + kept[spans[j]] + 3, abs=0.01)
 
 

@@ -72,10 +72,11 @@ def test_the_cache_is_keyed_by_text_and_settings(model, story, tmp_path, monkeyp
 
     [entry] = tmp_path.rglob("*.npy")
     whole = entry.read_bytes()
-    entry.write_bytes(whole[:500])
-    with pytest.warns(InputWarning, match="damaged"):
-        assert encoder(story).equal(first)
-    assert entry.read_bytes() == whole
+    for damaged in (b"", whole[:500], whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:]):
+        entry.write_bytes(damaged)
+        with pytest.warns(InputWarning, match="damaged"):
+            assert encoder(story).equal(first)
+        assert entry.read_bytes() == whole
     encoded.clear()
 
     encoder(Document("story", ["Other", "words"]))

@@ -1,12 +1,13 @@
 """An encoding is a value: no policy remembers a document, and an encoder reads it once."""
 
 import copy
+import gc
+import weakref
 from itertools import product
 
 import numpy as np
 import pytest
 import torch
-from torch import nn
 
 from clustercoref import InputError, agents, parse_brackets
 from clustercoref.agents import (
@@ -15,14 +16,15 @@ from clustercoref.agents import (
     EndToEnd,
     HashedEncoder,
     LearnedDetector,
+    Learner,
     LearningToSearch,
     Lesson,
     LstmEncoder,
     PairNetwork,
-    Policy,
     PrunedSpans,
     Resolver,
     Supervised,
+    Update,
     check_policy,
     play,
     record,
@@ -36,7 +38,7 @@ from clustercoref.agents.networks.segments import max_and_mean, reduce_rows
 from clustercoref.envs import ClusterMergeEnv
 from clustercoref.experiments import evaluate, load_policy
 
-NAMES = "ClarkManning MentionRanker MentionPair FeedForwardRanker EndToEnd StringMatch RandomPolicy"
+NAMES = "ClarkManning MentionRanker MentionPair FeedForwardRanker EndToEnd"
 
 
 @pytest.mark.parametrize("name", NAMES.split())
@@ -45,43 +47,63 @@ def test_an_earlier_documents_states_keep_their_scores(sample_dev, name):
     with agents.evaluating(policy):
         before = dict(vars(policy))
         first, _ = (play(policy, document) for document in sample_dev[:2])
-        for step, row in zip(first.steps, policy.episode_scores(first.states), strict=True):
-            assert list(map(float, row)) == pytest.approx(step.scores, abs=0.01)
+        for step, row in zip(first.steps, score_matrix(policy, first.states), strict=True):
+            assert row[: len(step.scores)].tolist() == pytest.approx(step.scores, abs=0.01)
         assert vars(policy) == before
 
 
-class Keeper(Policy, nn.Module):
-    def __init__(self):
-        super().__init__()
-        self.weight = nn.Parameter(torch.ones(()))
-
-    def prepare(self, document, mentions):
-        self.length = torch.tensor(len(document.tokens))
-
-    def action_scores(self, state):
-        return self.weight * self.length * torch.arange(1.0 + len(state.candidates))
-
-
-def test_a_released_policy_that_keeps_its_document_is_refused_another(story, sample_dev):
-    policy = Keeper()
-    first, _ = play(policy, story), play(policy, sample_dev[0])
-    with pytest.raises(InputError, match="Keeper keeps one document on itself"):
-        score_matrix(policy, first.states)
-    policy.prepare(story.without_clusters(), story.mentions)
-    assert score_matrix(policy, first.states)[0].tolist() == first.steps[0].scores.tolist()
+def test_states_can_be_scored_after_a_step_and_by_another_policy(story):
+    agent, other = ClarkManning().eval(), ClarkManning().eval()
+    states, optimiser, losses = (
+        play(agent, story).states,
+        torch.optim.SGD(agent.parameters(), 0.01),
+        [],
+    )
+    for again in (False, True, True):
+        loss = -score_matrix(agent, states, again).log_softmax(1)[:, 0].mean()
+        loss.backward()
+        optimiser.step()
+        losses.append(loss.item())
+    assert losses[0] > losses[1] > losses[2]
+    own = play(other, story).steps[0].scores
+    assert score_matrix(other, states)[0, :2].tolist() == pytest.approx(own, abs=1e-4)
 
 
-def test_a_released_policy_may_use_the_new_names_for_itself(story):
-    class Own(Policy, nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.encode, self.scores = nn.Linear(85, 4), nn.Linear(4, 1)
+def test_an_override_that_play_would_ignore_is_refused():
+    with pytest.raises(InputError, match="Eager defines action_scores, which play never calls"):
 
-        def action_scores(self, state):
-            rows = torch.tensor(state.observation["features"][: 1 + len(state.candidates)])
-            return self.scores(self.encode(rows))[:, 0]
+        class Eager(ClarkManning):
+            def action_scores(self, state):
+                return [0]
 
-    assert check_policy(Own(), [story]) is None
+
+def test_a_lessons_document_carries_its_encoding_until_the_next_step(story):
+    agent, seen = ClarkManning(), []
+
+    class Twice(Learner):
+        def updates(self, policy, lesson):
+            played = lesson.roll_out(policy)
+            for _ in range(2):
+                seen.append(policy.encoded_for_loss(lesson.document)[1] is played.encoded)
+                yield Update(policy.loss(lesson.document))
+
+    Trainer(agent, Twice()).learn(Twice(), [Lesson(story, 0, np.random.default_rng(0))], 0.001)
+    assert seen == [True, False]
+
+
+def test_a_policy_is_handed_no_gold_and_nothing_outlives_its_play(story):
+    handed = []
+
+    class Watching(ClarkManning):
+        def encode(self, document, mentions):
+            assert document == story.without_clusters() and not document.mentions
+            handed.append(weakref.ref(document.outputs[self.pairs.encoder]))
+            return super().encode(document, mentions)
+
+    attach_detector(policy := Watching(), LearnedDetector(threshold=1e-4, joint=True))
+    resolve(policy, story)
+    gc.collect()
+    assert [output() for output in handed] == [None]
 
 
 def test_environments_that_share_an_agent_encode_once_each(sample_dev):

@@ -24,7 +24,7 @@ def parsed(*trees):
 def order(*trees, **agreement):
     """The proposals for the last pronoun."""
     document = parsed(*trees)
-    links = Hobbs(**agreement).prepare(document.without_clusters(), document.mentions)
+    links = Hobbs(**agreement).prepare(document.without_clusters(), document.mentions).links
     last = max((link.anaphor for link in links), default=None)
     return [document.text(document.mentions[j]) for i, j, _ in links if i == last]
 

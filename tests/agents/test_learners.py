@@ -21,11 +21,11 @@ from clustercoref.agents import (
     play,
 )
 from clustercoref.agents.core.model import attach_detector
+from clustercoref.agents.core.oracle import oracle_scores
 from clustercoref.agents.learners.rescaling import swapped_scores
 from clustercoref.agents.learners.search import action_values
 from clustercoref.agents.learners.terms import discounted
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.policies.baselines import oracle_scores
 from clustercoref.envs import Episode, surface_features
 from clustercoref.envs.core.agendas import AGENDAS
 from clustercoref.experiments import evaluate
@@ -105,9 +105,9 @@ def test_rescaled_costs_equal_rescoring_with_one_link_swapped(story, agenda):
 
 
 def test_a_full_roll_out_values_the_right_action_at_a_perfect_score(story):
-    episode, oracle = Episode(story), Oracle(story.clusters)
+    episode = Episode(story)
     values = action_values(episode._batch, np.array([True]), oracle_scores([story]), 100)[0]
-    assert values.argmax() == oracle.best_action(episode.state)
+    assert values.argmax() == play(Oracle(), story).steps[0].action
     assert episode.score + values.max() == pytest.approx(1)
 
 

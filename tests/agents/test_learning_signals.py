@@ -16,16 +16,15 @@ from clustercoref.agents import (
     LearnedDetector,
     LearningToSearch,
     Lesson,
-    Policy,
     Reinforce,
     rescore,
 )
 from clustercoref.agents.core.model import attach_detector
+from clustercoref.agents.core.oracle import Oracle, oracle_scores
 from clustercoref.agents.learners import ppo, reinforce
 from clustercoref.agents.learners.group import group_advantages
 from clustercoref.agents.learners.search import action_costs
 from clustercoref.agents.learners.trainer import Trainer
-from clustercoref.agents.policies.baselines import Oracle, oracle_scores
 from clustercoref.envs import Episode, Episodes, surface_features
 from clustercoref.experiments import load_config, train
 
@@ -99,22 +98,13 @@ class Noisy(BatchPolicy, nn.Module):
         return 5 * self.layers(torch.tensor(surface_features(offers)))[..., 0]
 
 
-class NoisyAsReleased(Policy, nn.Module):
-    def __init__(self):
-        super().__init__()
-        self.inner = Noisy()
-
-    def action_scores(self, state):
-        return self.inner.scores(None, state.offers)[0, : 1 + len(state.links)]
-
-
 def with_detector():
     agent = ClarkManning()
     attach_detector(agent, LearnedDetector(size=8, threshold=0.0001, joint=True))
     return agent
 
 
-@pytest.mark.parametrize("make", [Noisy, NoisyAsReleased, ClarkManning, with_detector])
+@pytest.mark.parametrize("make", [Noisy, ClarkManning, with_detector])
 def test_with_unchanged_weights_ppo_clips_nothing(story, sample_dev, make):
     policy, learner = make(), PPO(games=2)
     logs = Trainer(policy, learner).learn(learner, [lesson(story), lesson(sample_dev[0])], 0)

@@ -4,6 +4,8 @@ import hashlib
 import json
 import shutil
 from copy import deepcopy
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -16,13 +18,18 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from clustercoref import Document, InputError, InputWarning
 from clustercoref.agents import (
     Hobbs,
+    LearnedDetector,
     LearningToSearch,
     MentionRanker,
     PairNetwork,
     PretrainedEncoder,
+    Resolver,
     StaticEncoder,
     TunedEncoder,
+    record,
 )
+from clustercoref.agents.core.model import attach_detector
+from clustercoref.agents.core.pieces import pieces_of
 from clustercoref.agents.encoders.tuning import _blocks_of
 from clustercoref.experiments import load_policy
 from clustercoref.experiments.runs.objects import _spec
@@ -149,17 +156,12 @@ def test_a_window_is_as_long_as_the_model_allows(tmp_path, kind, settings, windo
     assert torch.allclose(vectors[:10], expected[0], atol=2e-3) and vectors.any(1).all()
 
 
-def test_the_digest_and_the_cache_key_are_the_first_releases(tmp_path, monkeypatch, story):
+def test_a_folders_digest_is_the_one_that_runs_have_stored(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("CLUSTERCOREF_CACHE", str(tmp_path / "cache"))
     encoder = PretrainedEncoder(save_both("tiny"), layers=[1])
-    encoder(story)
     files = (hashlib.sha256(path.read_bytes()).digest() for path in sorted(Path("tiny").iterdir()))
     digest = hashlib.sha256(b"".join(files)).hexdigest()
-    key = json.dumps([[1, "tiny", digest, [[1], 512, 128]], story.fingerprint])
-    [entry] = tmp_path.rglob("*.npy")
     assert encoder.pinned_arguments == {"revision": digest}
-    assert entry.stem == hashlib.sha256(key.encode()).hexdigest()
 
 
 def test_a_run_takes_only_the_folder_that_it_was_trained_with(cli, refusal, quick, monkeypatch):
@@ -213,7 +215,7 @@ def test_a_path_may_start_at_home_and_is_never_sought_on_the_hub(tmp_path, monke
             PretrainedEncoder(name)
 
 
-LETTERS = Document("letters", list(ascii_lowercase * 2))
+LETTERS = Document("letters", list(ascii_lowercase * 2), clusters=[[(0, 1)]])
 DEEP = {
     "bert": {"num_hidden_layers": 3},
     "deberta-v2": {"num_hidden_layers": 3, "relative_attention": True, "pos_att_type": ["c2p"]},
@@ -229,9 +231,9 @@ def tuned(folder, **settings):
     return TunedEncoder(folder, layers=[1, 2, 3], window=20, overlap=4, **settings).eval()
 
 
-def gradients(encoder):
+def gradients(encoder, text=LETTERS):
     encoder.zero_grad()
-    (encoder(LETTERS) * torch.linspace(-1, 1, 52 * 8).view(52, 8).square()).sum().backward()
+    (encoder(text) * torch.linspace(-1, 1, 52 * 8).view(52, 8).square()).sum().backward()
     return {n: p.grad.clone() for n, p in encoder.tuned.named_parameters() if p.grad is not None}
 
 
@@ -241,7 +243,6 @@ def shake(encoder):
     return encoder
 
 
-@pytest.mark.filterwarnings("ignore:fan_in_fan_out")
 @pytest.mark.parametrize("lora_rank", [0, 2])
 @pytest.mark.parametrize("kind", DEEP)
 def test_cached_lower_layers_change_nothing(tmp_path, monkeypatch, kind, lora_rank):
@@ -251,10 +252,9 @@ def test_cached_lower_layers_change_nothing(tmp_path, monkeypatch, kind, lora_ra
     encoder = tuned(folder, top_layers=1, lora_rank=lora_rank)
     assert torch.allclose(encoder(LETTERS), frozen, atol=2e-3)  # the frozen one is float16
 
-    shake(encoder).on_disk = False
-    vectors, expected = encoder(LETTERS), gradients(encoder)
+    private = LETTERS.without_clusters()  # which is never cached
+    vectors, expected = shake(encoder)(private), gradients(encoder, private)
     assert not torch.allclose(vectors, frozen, atol=0.01) and any(map(torch.any, expected.values()))
-    encoder.on_disk = True
     for weight in _blocks_of(encoder._model.network)[:2].parameters():
         weight.data.normal_()  # these layers are skipped
     torch.testing.assert_close(encoder(LETTERS), vectors)
@@ -352,7 +352,9 @@ def test_a_random_pooler_is_not_part_of_the_caches_key(tmp_path, monkeypatch):
     assert len([*tmp_path.rglob("*.npy")]) == 1
 
 
-@pytest.mark.parametrize("damage", [lambda whole: whole[:300], lambda whole: b"junk" + whole[4:]])
+@pytest.mark.parametrize(
+    "damage", [lambda whole: whole[:300], lambda whole: whole[:900] + b"junk" + whole[904:]]
+)
 def test_a_damaged_cache_of_lower_layers_is_mended(deep, tmp_path, damage):
     encoder = tuned(deep, top_layers=1)
     encoder.precompute(LETTERS)
@@ -378,9 +380,9 @@ def test_a_run_tunes_at_the_encoders_own_rate(cli, refusal, quick, monkeypatch, 
     flags += [f"--policy.pairs.encoder.{key}={value}" for key, value in settings.items()]
     read, encode = [], TunedEncoder._encode
 
-    def counted(self, document):
+    def counted(self, *text):
         read.append(torch.is_grad_enabled())
-        yield from encode(self, document)
+        yield from encode(self, *text)
 
     monkeypatch.setattr(TunedEncoder, "_encode", counted)
     cli("train", "--out", "run", *flags, "--epochs=1", "--pretrain_epochs=2", "--frozen_epochs=1")
@@ -388,10 +390,48 @@ def test_a_run_tunes_at_the_encoders_own_rate(cli, refusal, quick, monkeypatch, 
     # Once for the opening check, and then once a document, for detector and policy.
     assert sum(read) == 1 + 2 * history[0]["updates"]
 
-    stored, name = load_file("run/best.safetensors"), "encoder.layer.1.output.dense.weight"
+    stored, name = load_file("run/last.safetensors"), "encoder.layer.1.output.dense.weight"
     weight = stored[f"pairs.encoder.tuned.{name.replace('.', '/')}"]
     assert weight.equal(load_file("tiny/model.safetensors")[name]) == (factor == 0)
     assert sum("/" in name for name in stored) == 16
-    assert load_policy("run").detector.encoder._model.network.get_parameter(name).equal(weight)
-    message = refusal("train", "--out", "pieces", *flags, "--piece_size=5")
-    assert "TunedEncoder does not train in pieces" in message
+    assert (
+        load_policy("run", weights="last")
+        .detector.encoder._model.network.get_parameter(name)
+        .equal(weight)
+    )
+    cli("train", "--out", "pieces", *flags, "--piece_size=5")
+    trained = load_file("pieces/last.safetensors")[f"pairs.encoder.tuned.{name.replace('.', '/')}"]
+    assert trained.equal(load_file("tiny/model.safetensors")[name]) == (factor == 0)
+
+
+def test_a_piece_of_a_book_tunes_its_own_windows_alone(deep):
+    encoder, passes = shake(tuned(deep, top_layers=2)), []
+    encoder._model.network.register_forward_hook(lambda *_: passes.append(torch.is_grad_enabled()))
+    book = Document("book", list(ascii_lowercase * 20))
+    whole = encoder(book)
+    with torch.no_grad():
+        outputs = encoder.read(book).outputs
+    cuts = [0, 1, 14, 16, 17, 300, 330, 519, 520]
+    for piece, (start, end) in zip(pieces_of(book, (), cuts, outputs), pairwise(cuts), strict=True):
+        passes.clear()
+        vectors = encoder(piece)
+        assert all(passes) and len(passes) <= 3 + (end - start) // 14
+        assert torch.allclose(vectors, whole, atol=2e-3)
+        weight = encoder.tuned.get_parameter("encoder/layer/2/output/dense/weight")
+        found, wanted = (
+            torch.autograd.grad(v[:, 0].sum(), weight, retain_graph=True)
+            for v in (vectors, whole[start:end])
+        )
+        torch.testing.assert_close(found, wanted, atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize("kind", [PretrainedEncoder, partial(TunedEncoder, top_layers=1)])
+def test_only_labelled_text_leaves_vectors_on_disk(deep, tmp_path, story, kind):
+    policy = MentionRanker(PairNetwork(kind(deep)))
+    attach_detector(policy, LearnedDetector(threshold=1e-4, size=8))
+    Resolver(policy).predict("a b c")
+    Resolver(policy).predict(story)
+    record(policy, story.without_clusters())
+    assert not (tmp_path / "cache").exists()
+    record(policy, story)
+    assert [*(tmp_path / "cache").rglob("*.npy"), *(tmp_path / "cache").rglob("*.pt")]

@@ -7,11 +7,11 @@ from torch import nn
 
 from clustercoref import InputError, agents
 from clustercoref.agents import (
+    BatchPolicy,
     ClarkManning,
     GymPolicy,
     MentionRanker,
     Oracle,
-    Policy,
     RandomPolicy,
     StringMatch,
     check_policy,
@@ -34,7 +34,9 @@ def built_in(kind):
 
 
 # Hobbs needs trees, so test_hobbs.py holds it to the same contract.
-POLICIES = [policy_class for policy_class in built_in(Policy) if policy_class is not agents.Hobbs]
+POLICIES = [
+    policy_class for policy_class in built_in(BatchPolicy) if policy_class is not agents.Hobbs
+]
 
 
 def make(policy_class):
@@ -74,8 +76,9 @@ def test_a_policy_and_a_detector_are_given_no_clusters(story):
     given = []
 
     class Spy(StringMatch):
-        def prepare(self, document, mentions):
+        def encode(self, document, mentions):
             given.append(document)
+            return super().encode(document, mentions)
 
     play(Spy(), story, mentions=lambda document: given.append(document) or story.mentions)
     assert given == [story.without_clusters()] * 2
@@ -120,7 +123,7 @@ def test_batched_pooling_is_the_plain_definition(story, pooling):
         return agent.u @ PLAIN[pooling](vectors, agent.pooling)
 
     plain = torch.stack([score(*pair) for state in states for pair in state.candidates])
-    fast = torch.cat([scores[1:] for scores in agent.episode_scores(states)])
+    fast = torch.cat([row[1:][row[1:] > -1e9] for row in agents.score_matrix(agent, states)])
     torch.testing.assert_close(fast, plain, atol=0.01, rtol=0.01)
     weights = agent.pairs.pair_vector.weight
     gradients = [torch.autograd.grad(s.sum(), weights, retain_graph=True) for s in (fast, plain)]
@@ -169,38 +172,50 @@ def test_the_agent_offers_its_r_c_as_features(story):
     env = ClusterMergeEnv([story], features=agent.features, links=agent.prepare, max_candidates=8)
     observation, *_ = env.step(1)
     scores = observation["features"][1 : 1 + len(env.state.candidates)] @ agent.u.detach().numpy()
-    assert scores == pytest.approx(agent.action_scores(env.state)[1:].tolist(), abs=0.01)
+    assert scores == pytest.approx(
+        agents.score_matrix(agent, [env.state])[0, 1:].tolist(), abs=0.01
+    )
+    for links in (None, MentionRanker().prepare):
+        with pytest.raises(InputError, match="need its own encoding"):
+            ClusterMergeEnv([story], features=agent.features, links=links)
 
 
-class Faulty(Policy, nn.Module):
+class Faulty(BatchPolicy, nn.Module):
     def __init__(self, change=None, batch=None):
         super().__init__()
         self.weight = nn.Parameter(torch.ones(()))
-        self.change, self.batch = change or torch.clone, batch or list
+        self.change, self.batch = change or torch.clone, batch or torch.clone
 
-    def action_scores(self, state):
-        return self.change(self.weight * torch.arange(1.0 + len(state.candidates)))
-
-    def episode_scores(self, states):
-        return self.batch(super().episode_scores(states))
+    def scores(self, encoded, offers):
+        table = self.weight * torch.arange(1.0 + offers.width).expand(len(offers), -1)
+        return self.change(self.batch(table) if len(offers) > 1 else table)
 
 
 @pytest.mark.parametrize(
     ("policy", "message"),
     [
         (Faulty, "expected an instance"),
-        (Faulty(lambda scores: scores[1:]), "gave 1 scores, not 2"),
-        (Faulty(lambda scores: scores[:, None]), r"gave the shape \(2, 1\)"),
+        (Faulty(lambda scores: scores[:, 1:]), r"gave the shape \(1, 8\), not \(1, 9\)"),
+        (Faulty(lambda scores: scores[:, None]), r"gave the shape \(1, 1, 9\)"),
         (Faulty(lambda scores: scores / 0), "gave a NaN"),
         (Faulty(lambda scores: None), "gave the shape"),
         (Faulty(torch.detach), "no gradient reaches Faulty"),
         (Faulty(torch.sqrt), "NaN or infinite gradient"),
         (Faulty(torch.Tensor.tolist), "must be a tensor"),
-        (Faulty(batch=lambda rows: [2 * row for row in rows]), "disagrees with action_scores"),
-        (Faulty(batch=lambda rows: rows[1:]), "rows for"),
+        (Faulty(batch=lambda rows: 2 * rows), "disagree with those of one"),
+        (Faulty(batch=lambda rows: rows[1:]), "a row for each game"),
     ],
 )
 def test_check_policy_names_the_fault(story, policy, message):
     check_policy(Faulty(), [story])
     with pytest.raises(InputError, match=message):
         check_policy(policy, [story])
+
+
+def test_check_policy_takes_a_recurrent_layers_gradient_in_training_mode(story):
+    """cuDNN refuses it in any other."""
+    policy, modes = agents.EndToEnd().eval(), []
+    lstm = policy.encoder.lstm
+    lstm.register_forward_hook(lambda *_: modes.append((torch.is_grad_enabled(), lstm.training)))
+    check_policy(policy, [story])
+    assert set(modes) == {(False, False), (True, True)} and not lstm.training

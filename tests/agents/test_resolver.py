@@ -1,12 +1,13 @@
 import pickle
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
 import clustercoref
 from clustercoref import Document, InputError, parse_brackets
-from clustercoref.agents import Policy, Resolver, RuleDetector, StringMatch, resolve
+from clustercoref.agents import BatchPolicy, Resolver, RuleDetector, StringMatch, resolve
 from clustercoref.agents.resolving.rewriting import rewrite
 from clustercoref.formats.text import Tokenised, tokenise
 
@@ -76,10 +77,12 @@ def test_a_speakers_name_is_a_string():
 
 
 def test_own_mentions_and_speakers():
-    class SameSpeaker(Policy):
-        def action_scores(self, state):
-            who = [state.document.speakers[span.start] for span in state.mentions]
-            return [0.5, *(float(who[i] == who[j]) for i, j, _ in state.links)]
+    class SameSpeaker(BatchPolicy):
+        def encode(self, document, mentions):
+            return np.array([document.speakers[span.start] for span in mentions])
+
+        def scores(self, who, offers):
+            return np.insert(1.0 * (who[offers.anaphors] == who[offers.antecedents]), 0, 0.5, 1)
 
     turns = [(0, 2, "A"), (2, 4, "B"), (4, 7, "A")]
     resolver = Resolver(SameSpeaker())

@@ -108,7 +108,7 @@ def test_stock_maskable_ppo_learns_to_beat_passing(capsys, monkeypatch):
         ("--policy broken.Policy", "broken.py:2: NameError"),
         ("--policy faulty.NoModule", "NoModule.layer has weights that would be neither"),
         ("--policy faulty.Pairs", "links must be (anaphor, antecedent, score)"),
-        ("--policy faulty.ShortRows", "ShortRows.episode_scores gave"),
+        ("--policy faulty.ShortRows", "ShortRows.scores gave"),
         ("--policy.pooling faulty.NoPool", "NoPool must define pool or forward"),
         ("--policy.pooling maxpooling", "did you mean 'MaxPooling'?"),
         ("--learner ppo", "did you mean 'PPO'?"),

@@ -2,12 +2,12 @@
 
 from torch import nn
 
-from clustercoref.agents import MentionRanker, Policy, Pooling, StringMatch
+from clustercoref.agents import BatchPolicy, MentionRanker, Pooling, StringMatch
 
 
-class Typo(Policy):
-    def action_scores(self, state):
-        return state.candidate
+class Typo(BatchPolicy):
+    def scores(self, encoded, offers):
+        return offers.candidate
 
 
 class NoModule(StringMatch):
@@ -16,13 +16,13 @@ class NoModule(StringMatch):
 
 
 class Pairs(StringMatch):
-    def prepare(self, document, mentions):
+    def links_of(self, encoded):
         return [(1, 0), (2, 1), (3, 2)]
 
 
 class ShortRows(MentionRanker):
-    def episode_scores(self, states):
-        return [row[: len(row) - (len(states) > 1)] for row in super().episode_scores(states)]
+    def scores(self, encoded, offers):
+        return super().scores(encoded, offers)[:, : -1 if len(offers) > 1 else None]
 
 
 class NoPool(Pooling):

@@ -6,16 +6,19 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from clustercoref.agents import Encoder, Learner, MentionDetector, Policy, Supervised, Update
+from clustercoref.agents import BatchPolicy, Encoder, Learner, MentionDetector, Supervised, Update
 
 
-class SameWords(Policy):
-    def action_scores(self, state):
-        def words(cluster):
-            spans = (state.mentions[i] for i in cluster)
-            return {state.document.tokens[s.start : s.end] for s in spans}
+class SameWords(BatchPolicy):
+    def encode(self, document, mentions):
+        return [document.text(span) for span in mentions]
 
-        return [0.5] + [float(bool(words(a) & words(b))) for a, b in state.candidates]
+    def scores(self, words, offers):
+        table = torch.full(offers.action_mask.shape, 0.5)
+        for row, state in zip(table, offers.states(), strict=True):
+            for action, (a, b) in enumerate(state.candidates, start=1):
+                row[action] = any(words[i] == words[j] for i in a for j in b)
+        return table
 
 
 class Lengths(Encoder):

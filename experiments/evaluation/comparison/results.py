@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from clustercoref.agents.core.runner import resolve_all
+from clustercoref.agents.core.decoding import resolve_all
 from clustercoref.experiments.evaluation.comparison.corpora import Fold, ScoredCorpus
 from clustercoref.experiments.evaluation.comparison.loading import Loaders
 from clustercoref.experiments.evaluation.comparison.systems import System
@@ -23,7 +23,7 @@ def score_systems(
         policy = loaders[run].policy()
         for (_, singletons, parts), by_system in zip(corpora, results, strict=True):
             fold, replicate, gold = parts[run]
-            found = resolve_all(policy, progress(gold, "playing"))
+            found = resolve_all(policy, progress(gold, "playing")).documents
             by_system[number].setdefault(fold, {})[replicate] = [
                 count(key.clusters, response.clusters, singletons)
                 for key, response in zip(gold, found, strict=True)

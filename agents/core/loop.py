@@ -1,0 +1,81 @@
+"""The one loop in which a policy plays, for training, evaluation and inspection."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clustercoref.agents.core.encoding import EncodedDocument
+from clustercoref.agents.core.memory import first_memories, next_memories
+from clustercoref.agents.core.model import no_gradients
+from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.rollouts import Move, Rollouts
+from clustercoref.agents.core.scores import Scores, scores_of
+from clustercoref.envs import Episodes, Offers
+from clustercoref.envs.core.agendas import Rules
+from clustercoref.envs.core.boards import Boards
+from clustercoref.envs.core.dynamics import Ints
+from clustercoref.metrics import Metric
+from clustercoref.terminal import progress
+
+ChooseActions = Callable[[Offers, Scores], Ints]
+Watch = Callable[[Episodes], object]
+_LONG = 5000  # mentions, from which play shows its progress
+
+
+def best_actions(offers: Offers, scores: Scores) -> Ints:
+    actions: Ints = scores.argmax(axis=1)
+    return actions
+
+
+def sampler(random: np.random.Generator) -> ChooseActions:
+    """Draws each action from the softmax of its game's scores."""
+    return lambda offers, scores: best_actions(offers, scores + random.gumbel(size=scores.shape))
+
+
+def roll_out(
+    documents: Sequence[EncodedDocument],
+    games: int = 1,
+    choose: ChooseActions = best_actions,
+    watch: Watch | None = None,
+    reward: str | Metric = "b3",
+    singletons: str = "keep",
+) -> Rollouts:
+    """Play so many games of each document, without gradients.
+
+    `choose` sees no gold. `watch` does: it gets the episodes before each step.
+    """
+    episodes, moves = start(documents, games, reward, singletons), []
+    policy, encodings = documents[0].policy, [document.encoded for document in documents]
+    encoded = joined(policy, encodings)  # with gradients, if a learner will rescore the games
+    with no_gradients():
+        memory = first_memories(policy, encodings, games)
+        turns = max(np.count_nonzero(np.diff(d.board.links.anaphors)) for d in documents)
+        shown = progress(range(turns), "merging", fewest=_LONG)
+        while episodes.offers.counts.any():
+            next(shown, None)
+            offers = episodes.offers if memory is None else replace(episodes.offers, memory=memory)
+            scores = scores_of(policy, encoded, offers)
+            if watch:
+                watch(episodes)
+            actions = choose(offers, scores)
+            moves.append(Move(offers, scores, actions, episodes.step(actions)))
+            memory = next_memories(policy, encoded, offers, actions)
+    return Rollouts(documents, moves, episodes, encoded)
+
+
+def start(
+    documents: Sequence[EncodedDocument],
+    games: int,
+    reward: str | Metric = "b3",
+    singletons: str = "keep",
+) -> Episodes:
+    policy, boards = documents[0].policy, Boards([document.board for document in documents])
+    rules = Rules(policy.agenda, policy.max_candidates, policy.links_per_mention)
+    golds, each = [d.gold.plain for d in documents], np.arange(len(documents)).repeat(games)
+    return Episodes(golds, boards, rules, each, reward, singletons)
+
+
+def joined(policy: BatchPolicy, encodings: Sequence[Any]) -> Any:
+    return policy.join(encodings) if len(encodings) > 1 else encodings[0]
