@@ -82,7 +82,7 @@ def _pairs(clusters: Clusters, labelled: Sequence[Span]) -> set[tuple[Span, Span
 
 def _print_probes(figures: Figures) -> None:
     rows = [[kind, *map(str, counts.values())] for kind, counts in figures.items()]
-    print_table(["kind", "texts", "right", "with a missed link", "with a wrong link"], rows)
+    print_table(["kind", "texts", "right", "with a missed pair", "with a wrong pair"], rows)
 
 
 def _print_gap(figures: Figures) -> None:
