@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercoref.compiled import kernel
+from clustercoref.errors import InputError
 from clustercoref.features.mentions import NAME, PRONOUN, Ints, MentionTraits
 
 Floats = NDArray[np.float32]
@@ -43,9 +44,15 @@ def pair_features(traits: MentionTraits, anaphors: Ints, antecedents: Ints) -> F
     """[pairs, PAIR_FEATURES]"""
     rows = np.empty((1, len(anaphors), PAIR_FEATURES), np.float32)
     i, j = (np.ascontiguousarray(end[None], np.int64) for end in (anaphors, antecedents))
+    if i.shape != j.shape or i.ndim != 2 or any(_outside(end, traits) for end in (i, j)):
+        raise InputError(f"each pair must be two of the {len(traits.start)} mentions")
     write_pair_features(mention_records(traits), np.zeros(1, np.int64), i, j, rows, (0, 0))
     features: Floats = rows[0]
     return features
+
+
+def _outside(mentions: Ints, traits: MentionTraits) -> bool:
+    return bool(((mentions < 0) | (mentions >= len(traits.start))).any())
 
 
 def write_pair_features(

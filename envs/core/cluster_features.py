@@ -1,7 +1,8 @@
 """Features of a merge that only the two whole clusters show.
 
 Each node has a summary, made from those of its two parts, so a large cluster costs no more to
-describe than a small one.
+describe than a small one. A summary has a bit for each name, head or speaker that recurs in the
+text, so their memory grows with that number times the mentions.
 """
 
 from collections import Counter

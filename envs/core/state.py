@@ -98,9 +98,6 @@ class State:
         games.step([action])
         return State(games.offers, 0, self._features)
 
-    def without_syntax(self) -> "State":
-        return State(self._of.without_syntax(), self._row, self._features)
-
     def _own(self, table: NDArray[Any]) -> NDArray[Any]:
         return table[self._row, : self._of._offered.counts[self._row]]
 

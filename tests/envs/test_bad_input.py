@@ -9,6 +9,8 @@ from hypothesis import given, settings, strategies as st
 from clustercoref import InputError, parse_brackets
 from clustercoref.envs import ClusterMergeBatchEnv, ClusterMergeEnv, Episode, Links, Prepared
 from clustercoref.envs.core.agendas import AGENDAS, Script
+from clustercoref.features.mentions import mention_traits
+from clustercoref.features.pairs import pair_features
 
 TEXT = parse_brackets("[Ann]1 met [Bob]2 . [She]1 thanked [him]2 , and [Ann]1 left .")
 INDEX = st.integers(0, 4)
@@ -92,6 +94,12 @@ def test_links_are_checked_when_they_are_used_and_then_kept_apart(make):
     for given_as in (links, Prepared(links)):
         with pytest.raises(InputError, match="each link needs"):
             env.reset(options={"links": given_as})
+
+
+@pytest.mark.parametrize("ends", [([1, 2], [0]), ([5], [0]), ([1], [-1]), ([[1]], [[0]])])
+def test_pairs_that_get_features(ends):
+    with pytest.raises(InputError, match="two of the 5 mentions"):
+        pair_features(mention_traits(TEXT, TEXT.mentions), *map(np.array, ends))
 
 
 @pytest.mark.parametrize("action", [1.9, "1", None, np.nan, [1, 1]])
