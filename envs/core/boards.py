@@ -125,7 +125,13 @@ def find_mentions(document: Document, detector: Detector | None) -> tuple[Span, 
 
 def as_spans(mentions: Iterable[tuple[int, int]]) -> tuple[Span, ...]:
     try:
-        ends = [(start, end) for start, end in mentions]
-    except (TypeError, ValueError) as error:
+        return tuple(
+            ends if type(ends) is Span and type(ends[0]) is type(ends[1]) is int else _span(*ends)
+            for ends in mentions
+        )
+    except TypeError as error:
         raise InputError(f"mentions must be (start, end): {error}") from error
-    return tuple(Span(whole_number("a start", a), whole_number("an end", b)) for a, b in ends)
+
+
+def _span(start: object, end: object) -> Span:
+    return Span(whole_number("a mention's start", start), whole_number("a mention's end", end))

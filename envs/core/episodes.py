@@ -50,10 +50,7 @@ class Episodes:
 
     def step(self, actions: ArrayLike) -> Reals:
         """Take an action in every game, and return their rewards."""
-        self._scorer.merge(self._games._take(whole_numbers("the actions", actions, len(self))))
-        before, self._scores = self._scores, self._scorer.scores * self._paid
-        self.offers = self._games.offers
-        return self._scores - before
+        return self._take(whole_numbers("the actions", actions, len(self)))
 
     def action_rewards(self) -> Reals:
         """[games, 1 + width]: the reward of each action; 0 for pass, and for masked ones."""
@@ -69,6 +66,12 @@ class Episodes:
         twin._paid, twin._scores = self._paid[rows], self._scores[rows]
         twin.offers = twin._games.offers
         return twin
+
+    def _take(self, actions: Ints) -> Reals:
+        self._scorer.merge(self._games._take(actions))
+        before, self._scores = self._scores, self._scorer.scores * self._paid
+        self.offers = self._games.offers
+        return self._scores - before
 
     def _restart(self, rows: Ints, boards: Ints) -> None:
         self._games = self._games._restarted(rows, boards)

@@ -119,7 +119,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         resetting = self._over & (self._mode is AutoresetMode.NEXT_STEP)
         masked = (actions > self._counts()) & ~resetting
         actions[masked | resetting] = 0
-        rewards = np.concatenate(self._each(lambda batch, games: batch.step(actions[games])))
+        rewards = np.concatenate(self._each(lambda batch, games: batch._take(actions[games])))
         ended = (self._counts() == 0) & ~resetting
         self._over, final = ended.copy(), {}
         if self._mode is AutoresetMode.SAME_STEP and ended.any():

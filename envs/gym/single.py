@@ -92,7 +92,7 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         chosen = checked_action(action, self._rules.max_candidates)
         masked = chosen > self._episode._merges
-        reward = self._episode.step(0 if masked else chosen)
+        reward = self._episode._batch._take(np.array([0 if masked else chosen], np.int64)).item(0)
         observation, info = self._seen(masked)
         return observation, reward, self._episode.done, False, info
 
