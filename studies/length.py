@@ -62,7 +62,7 @@ def trained(corpus: str, system: str) -> list[BatchPolicy]:
 def trained_on_cut_texts(corpus: str, system: str) -> BatchPolicy:
     """No whole text has a say in it, not even in the choice of its best epoch."""
     data = {split: cut(load_corpus(corpus, split), CUT) for split in ("train", "dev")}
-    config = load_config(corpus, {**SYSTEMS[system], "piece_size": None})
+    config = load_config(corpus, {**SYSTEMS[system], "piece_size": None, "best_among": "learner"})
     run = train(config, RUNS.with_name("length-cut") / f"{corpus}-{system}", True, data=data)
     return with_best_bias(run.policy, data["dev"])
 

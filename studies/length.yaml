@@ -1,4 +1,5 @@
 # The agent and its ranker on the two long corpora. length.py runs it, and scores them by length.
+best_among: learner
 variants:
   openboek-agent: {base: openboek}
   openboek-ranker: {base: openboek, policy: MentionRanker}

@@ -1,6 +1,6 @@
 """Does optimising the metric beat imitating the gold? Run learners.yaml first.
 
-It tunes that sweep's agents and rankers alike on whole episodes' CoNLL F1, and tries beam search.
+It trains that sweep's agents and rankers further on whole episodes' CoNLL F1, and tries beam search.
 
 python studies/metric.py
 """
@@ -15,7 +15,7 @@ from clustercoref.agents import BatchPolicy
 from clustercoref.experiments import load_config, load_policy, train
 
 SYSTEMS, SEEDS, BEAM = ("ranker", "agent"), range(3), 8
-TUNING = {
+ON_RETURNS = {
     "learner": "GroupPolicyGradient",
     "learner.gamma": 1,
     "learner.scale": "document",
@@ -33,9 +33,9 @@ def source(system: str, seed: int) -> str:
     return f"runs/learners/{system}-search_seed={seed}"
 
 
-def tuned(system: str, seed: int) -> BatchPolicy:
+def trained_on_returns(system: str, seed: int) -> BatchPolicy:
     config = load_config(
-        "litbank-gold", TUNING | {"start_from": source(system, seed), "seed": seed}
+        "litbank-gold", ON_RETURNS | {"start_from": source(system, seed), "seed": seed}
     )
     return train(config, f"runs/metric/{system}_seed={seed}", resume=True).policy
 
@@ -43,11 +43,10 @@ def tuned(system: str, seed: int) -> BatchPolicy:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     before = [[load_policy(source(system, seed)) for seed in SEEDS] for system in SYSTEMS]
-    after = [[tuned(system, seed) for seed in SEEDS] for system in SYSTEMS]
+    after = [[trained_on_returns(system, seed) for seed in SEEDS] for system in SYSTEMS]
     ways = {
-        "learning to search": (before, 1),
-        f"the same, with a beam of {BEAM}": (before, BEAM),
-        "then tuned on CoNLL returns": (after, 1),
+        f"with a beam of {BEAM}": (before, BEAM),
+        "then trained on CoNLL returns": (after, 1),
     }
     rows = {}
     for split, (name, (systems, beam)) in product(("dev", "test"), ways.items()):

@@ -62,9 +62,12 @@ class CandidatePairs:
 
     @property
     def table(self) -> Flags:
-        """[anaphors in play, most pairs]: a row each, whose cells are true for its pairs."""
+        """A row for each anaphor in play, whose first cells are true: one for each of its pairs.
+
+        With all pairs it is square, so that its sums round as those of `antecedent_scores` do.
+        """
         counts = np.diff(self.bounds[self.in_play.start : self.in_play.stop + 1])
-        cells: Flags = np.arange(counts.max(initial=0)) < counts[:, None]
+        cells: Flags = np.arange(counts.max(initial=0) + self.complete.all()) < counts[:, None]
         return cells
 
     def rows(self, anaphors: Ints, antecedents: Ints) -> Ints | None:

@@ -101,7 +101,7 @@ class LogSumExpPooling(Pooling):
 class SummingPooling(Pooling):
     """The maximum and the mean, with the ranker's evidence summed over the pairs.
 
-    The maximum's score gives way to the log of the summed odds, so many fair links can outweigh
+    The maximum's score gives way to the log of the summed odds, so many fair pairs can outweigh
     one good one. Two more entries hold the best score and the log of the number of pairs.
     """
 

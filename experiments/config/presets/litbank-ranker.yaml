@@ -1,0 +1,3 @@
+# The baseline of `litbank`: its encoder, detector, pair network, learner and epochs, without clusters.
+base: litbank
+policy: MentionRanker
