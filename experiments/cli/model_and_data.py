@@ -141,7 +141,8 @@ def chosen_corpus(args: Namespace, model: str) -> Corpus:
     if not run and not args.data:
         raise InputError(f"--data is needed, since {model} is not a run folder")
     title, documents = _read(args, run.config.data if run else DataConfig(name=None))
-    singletons = args.singletons or singletons_for(documents, run and TrainingData.of(run))
+    trained = TrainingData.of(run) if run else None
+    singletons = args.singletons or singletons_for(documents, trained)
     return Corpus(title, documents, singletons, args.allow_seen or args.split == "train")
 
 

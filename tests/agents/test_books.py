@@ -321,5 +321,7 @@ def test_the_main_entities_come_with_their_names_and_counts(cli, tmp_path):
     )
     assert narrator.names == (("I", 200),)
     (tmp_path / "t.txt").write_text("We met Bo and Ann. I like Ann, and Bo likes Ann.")
-    lines = cli("predict", "t.txt", "--model", "string-match", "--entities").out.splitlines()
+    lines = cli(
+        "predict", "t.txt", "--model", "string-match", "--detector", "rules", "--entities"
+    ).out.splitlines()
     assert [line.split() for line in lines[2:]] == [["Ann", "(3)", "3"], ["Bo", "(2)", "2"]]

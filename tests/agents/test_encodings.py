@@ -158,7 +158,9 @@ def test_play_resolve_and_record_use_the_models_detector(detecting_run, sample_d
 def test_a_batch_of_documents_gives_what_each_gives_alone(sample_run, sample_dev, agenda):
     policy = load_policy(sample_run)
     policy.agenda, documents = agenda, [parse_brackets("#document none\nYes ."), *sample_dev]
-    assert evaluate(policy, documents).documents == [resolve(policy, d) for d in documents]
+    assert evaluate(policy, documents, unlabelled="score").documents == [
+        resolve(policy, d) for d in documents
+    ]
 
 
 class Trap(BatchPolicy):
