@@ -42,7 +42,7 @@ def page(browser, tmp_path):
     page, faults = browser.new_page(viewport={"width": 1366, "height": 600}), []
     page.set_default_timeout(10_000)
     page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error.message))
     own = (tmp_path.as_uri(), "data:")
     page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
     yield page
