@@ -1,4 +1,4 @@
-"""Where two clusterings of one document part, and which of them is right there."""
+"""Where two clusterings of one document differ, and which of them is right there."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

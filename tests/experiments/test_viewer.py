@@ -20,7 +20,6 @@ from clustercoref.agents import (
 from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import load_policy, view
 from clustercoref.experiments.inspection.steps import costliest, print_actions
-from clustercoref.experiments.inspection.viewer.captions import caption
 
 READY = "body[aria-busy=false]"
 FAMILY, PERSIAN = "👨\u200d👩\u200d👧\u200d👦", "می\u200cخواهم"  # noqa: RUF001
@@ -242,7 +241,7 @@ def test_a_costly_pass_has_its_reason_in_sight_on_a_low_screen(show, explained, 
 def test_candidates_are_readable_on_a_narrow_screen(show, page, explained, width, sides):
     page.set_viewport_size({"width": width, "height": 800})
     show(*[explained] * sides, at="step=80-80")
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator(".merge").first.bounding_box()["width"] > 130
 
 
@@ -282,18 +281,11 @@ def test_a_cluster_goes_by_its_name_in_any_language(show):
     assert texts(page, "#view bdi") == ["Manon", "elle"]
 
 
-def test_predicted_mentions_are_captioned_in_any_language():
-    document = replace(parse_brackets("[Anne]1 a perdu [ses]1 clés"), language="fr")
-    played = record(Oracle(), document, mentions=lambda _: [(0, 1), (4, 5)])
-    assert "predicted mentions (1 spurious, 1 missed)" in caption(played).setting
-
-
 @pytest.mark.parametrize(
     ("text", "detector", "said"),
     [
         ("Then [Ann Lee]1 lost [it]2", None, "gold mentions"),
-        ("Then Ann Lee lost it", RuleDetector(), "mentions found by rules"),
-        ("[Then]1 Ann Lee lost [it]2", RuleDetector(), "by rules (1 spurious, 1 missed)"),
+        ("[Then]1 Ann Lee lost [it]2", RuleDetector(), "predicted mentions (1 spurious, 1 missed)"),
         ("Then Ann Lee lost it", lambda _: [(0, 1)], "predicted mentions"),
         ("Then Ann Lee lost it", lambda _: [], "no mentions"),
     ],

@@ -1,4 +1,4 @@
-// Where two episodes part: each merge whose two mentions the other episode never joins.
+// Where two episodes differ: each merge whose two mentions the other episode never joins.
 import { html } from "elements.js";
 import { episodes, linkOf } from "episode.js";
 import { linkLabel } from "labels.js";

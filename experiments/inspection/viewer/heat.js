@@ -63,7 +63,7 @@ function contentOf(
     html("h2", {}, scale, `Shares of action ${action}'s score`),
     html(
       "div",
-      { class: "scrolls" },
+      { class: "scrolls", tabindex: -1 },
       html("table", { class: "heat list" }, html("thead", {}, titles), body),
     ),
     html("p", { class: "sum faint" }, sum),

@@ -1,4 +1,5 @@
 // Lists for mouse and keyboard. Tab stops once in each, up and down move in it, and Enter clicks.
+// The box that scrolls a list needs a tabindex of -1, or Firefox stops there too.
 import { html } from "elements.js";
 
 const PAGE = 50;
