@@ -88,7 +88,7 @@ class BatchPolicy(ABC, Generic[Encoded]):
         """For an environment's `links`: this policy's links, with the encoding behind them."""
         with evaluating(self):
             encoded = encoding_of(self, document, mentions)
-        return Prepared(self.links_of(encoded), encoded, self.join)
+        return Prepared(self.links_of(encoded), encoded, self.join if can_join(self) else None)
 
 
 def can_join(policy: BatchPolicy) -> bool:
