@@ -10,7 +10,6 @@ from clustercoref.metrics.definitions import CONLL, METRICS
 from clustercoref.metrics.matching import MATCHES, matched_by_head, warn_of_unstated_heads
 from clustercoref.metrics.metric import Score, Tally
 from clustercoref.metrics.pairing import check_same_text, paired
-from clustercoref.metrics.singletons import singletons_in
 from clustercoref.metrics.table import Key, Partition, check_partitions
 
 Counts = dict[str, Tally]  # by metric
@@ -67,7 +66,7 @@ def score_clusters(gold: Partition, clusters: Partition, singletons: str = "keep
 def score_documents(
     key: Iterable[Document],
     response: Iterable[Document],
-    singletons: str | None = None,
+    singletons: str = "keep",
     match: str = "exact",
     *,
     ignore_words: bool = False,
@@ -75,14 +74,13 @@ def score_documents(
     """Score documents against the gold ones of the same id.
 
     Args:
-        singletons: "keep" or "drop". By default they are dropped if the key's scheme has none.
+        singletons: "keep", as the official scorer does, or "drop".
         match: "exact" or "head".
         ignore_words: Score a response whose words differ from the key's, if it has as many.
     """
     if match not in MATCHES:
         raise unknown("match", match, MATCHES)
     pairs, counts = paired(key, response), []
-    singletons = singletons or singletons_in(gold for gold, _ in pairs) or "keep"
     for gold, answer in pairs:
         check_same_text(gold, answer, ignore_words)
         clusters = answer.clusters

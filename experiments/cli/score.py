@@ -23,7 +23,8 @@ def run(argv: Sequence[str]) -> None:
     parser.add_argument(
         "--singletons",
         choices=SINGLETON_SETTINGS,
-        help="drop removes clusters of one mention from both sides (default: as the key does)",
+        default="keep",
+        help="drop removes clusters of one mention from both sides (default: keep)",
     )
     parser.add_argument(
         "--match", choices=MATCHES, default="exact", help="of mentions (default: exact)"

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.evaluation.singletons import singletons_in
 from clustercoref.formats.text import check_lengths
-from clustercoref.metrics.singletons import singletons_in
 from clustercoref.terminal import say
 
 

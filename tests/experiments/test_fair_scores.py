@@ -9,11 +9,10 @@ import pytest
 from clustercoref import InputError, load_corpus, parse_brackets, read_documents, write_documents
 from clustercoref.agents import StringMatch
 from clustercoref.experiments import breakdown, compare, evaluate, load_config, load_policy, train
-from clustercoref.experiments.evaluation.singletons import singletons_for
+from clustercoref.experiments.evaluation.singletons import singletons_for, singletons_in
 from clustercoref.experiments.evaluation.training_data import TrainingData
 from clustercoref.experiments.runs.names import run_of
 from clustercoref.metrics import score_documents
-from clustercoref.metrics.singletons import singletons_in
 
 
 def printed(cli, *arguments):
@@ -61,13 +60,12 @@ def test_all_ways_to_score_a_run_take_the_same_singletons(cli, run, sample_dev, 
     assert f"singletons {'kept' if setting == 'keep' else 'dropped'}" in cli("inspect", *flags).out
 
 
-def test_without_a_model_the_key_decides(cli, sample_dev):
+def test_the_scorer_keeps_singletons_where_evaluation_follows_the_key(cli, sample_dev):
     write_documents(without_singletons(sample_dev), "key.jsonl")
     write_documents(sample_dev, "response.jsonl")
     figures = printed(cli, "score", "key.jsonl", "response.jsonl")
-    assert (figures["singletons"], figures["conll"]) == ("drop", 1)
+    assert figures["singletons"] == "keep" and figures["conll"] < 1  # as in the official scorer
     assert score_documents(read_documents("key.jsonl"), sample_dev).as_dict() == figures
-    assert printed(cli, "score", "response.jsonl", "key.jsonl")["singletons"] == "keep"
     assert evaluate(StringMatch(), read_documents("key.jsonl")).scores.singletons == "drop"
 
 

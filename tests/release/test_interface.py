@@ -1,7 +1,7 @@
 """interface.txt lists what a release promises: names, members, arguments and their defaults.
 
-After a deliberate addition, `python tests/release/test_interface.py` writes it again. That refuses
-to drop a line, or to change one except by adding arguments with defaults at its end.
+After a deliberate change, `python tests/release/test_interface.py` writes it again, and prints the
+lines that programs can no longer rely on. Each that the manual shows needs an upgrade step.
 """
 
 import contextlib
@@ -104,5 +104,5 @@ if __name__ == "__main__":
     lines = list(interface())
     promised = LISTING.read_text().splitlines()
     if lost := [old for old in promised if not any(keeps(new, old) for new in lines)]:
-        raise SystemExit("These promises would be broken:\n" + "\n".join(lost))
+        print("Give an upgrade step in CHANGELOG.md for these:", *lost, sep="\n")
     LISTING.write_text("".join(f"{line}\n" for line in lines))

@@ -20,7 +20,7 @@ def _in_a_copy(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(Path(__file__).parent / "version-0.2", tmp_path / "stored"))
     monkeypatch.syspath_prepend(Path("examples").absolute())
     yield
-    for name in [name for name in sys.modules if name.startswith("kept_")]:
+    for name in [name for name in sys.modules if name.startswith(("kept_", "upgraded"))]:
         del sys.modules[name]
 
 
@@ -65,3 +65,14 @@ def test_the_examples_train_and_load(cli, quick, flags):
     assert (
         evaluate(load_policy("run", weights="last"), dev).as_dict() == Run("run").history[-1]["dev"]
     )
+
+
+def test_a_policy_of_the_first_interface_loads_once_it_is_upgraded(cli):
+    """The run was trained with the changelog's class from before."""
+    changes = (Path(__file__).parents[2] / "CHANGELOG.md").read_text(encoding="utf-8")
+    Path("examples/upgraded.py").write_text(changes.split("```python\n")[1].partition("```")[0])
+    policy = load_policy("own-policy", allow=["upgraded.BestPair"])
+    stored = Run("own-policy").history[0]["dev"]["conll"]
+    assert evaluate(policy, load_corpus("sample")).scores.conll == pytest.approx(stored)
+    cli("train", "--out", "own-policy", "--resume", "--epochs", 2, "--allow", "upgraded.BestPair")
+    assert len(Run("own-policy").history) == 2
