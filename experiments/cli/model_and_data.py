@@ -159,6 +159,7 @@ def _read(args: Namespace, own: DataConfig) -> tuple[str, list[Document]]:
         check_only_gold([data])
         format = args.format or (own.format if data in own.paths() else None)
         return data, load_corpus(data, format=format)
-    fold = (own.fold_of(data) if data == own.name else 0) if args.fold is None else args.fold
+    is_own = data in (own.name, own.dev, own.test)
+    fold = (own.fold_of(data) if is_own else 0) if args.fold is None else args.fold
     title = f"{data} {args.split}" + (f", fold {fold}" if CORPORA[data].folds > 1 else "")
     return title, load_corpus(data, args.split, fold)

@@ -84,8 +84,8 @@ def _summary(run: Run) -> str:
     best, config = run.best(), run.config
     which = f"best epoch {best['epoch']}" if best["epoch"] else "the starting model is still best"
     setting = f"{config.mentions} mentions, singletons: {config.data.singletons}"
-    if seen := run.record.get("seen_in_dev"):
-        setting += f", trained on {seen} of the {run.record['data']['dev']['documents']} documents"
+    if seen := best["dev"].get("seen"):
+        setting += f", trained on {seen} of the dev documents"
     return f"{run.folder}: {which}, dev CoNLL F1 {100 * best['dev']['conll']:.2f} ({setting})"
 
 

@@ -90,7 +90,7 @@ class _Training:
         self.history.append(epoch)
         if done:
             self.history[done - 1].pop("stopped", None)
-        elif self.config.start_from:
+        elif self.parts.continues:
             epoch["start"] = validate(self.config, self.parts, choose_thresholds=False)["dev"]
             report.start(epoch["start"])
             self._keep_if_best(report)

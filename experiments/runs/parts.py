@@ -11,6 +11,7 @@ from clustercoref.agents.learners.optimising import Optimising
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config
+from clustercoref.experiments.evaluation.training_data import trained_on
 from clustercoref.experiments.runs.batches import cuts_for
 from clustercoref.experiments.runs.devices import seed_everything, use_device
 from clustercoref.experiments.runs.folder import Run
@@ -27,6 +28,7 @@ class Parts(NamedTuple):
     reward: str | Metric
     optimising: Optimising
     splits: Splits
+    continues: bool  # a trained model, which may stay the best
 
 
 def assemble(
@@ -40,7 +42,8 @@ def assemble(
     seed_everything(config.seed)
     policy = policy_of(config, policy, build)
     learner = build(config.learner) if learner is None else learner
-    parts = Parts(policy, learner, build(config.reward), _optimising(config), splits)
+    continues = bool(config.start_from or trained_on(policy))
+    parts = Parts(policy, learner, build(config.reward), _optimising(config), splits, continues)
     if has_weights(policy):
         check_storable(policy)
         if source:

@@ -2,7 +2,7 @@
 
 import hashlib
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -33,8 +33,10 @@ def weights_checksum(run: Run) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def make_record(config: Config, splits: Splits, source: Run | None) -> dict[str, Any]:
-    """`source` gave the first weights, so what it trained on counts as this run's too."""
+def make_record(
+    config: Config, splits: Splits, source: Run | None, seen: Iterable[str] = ()
+) -> dict[str, Any]:
+    """The first weights know what `source` trained on, and the fingerprints in `seen`."""
     inherited = source.record["trained_on"] if source else []
     return {
         "seed": config.seed,
@@ -42,7 +44,7 @@ def make_record(config: Config, splits: Splits, source: Run | None) -> dict[str,
         "data": {"train": _summary(splits.train), "dev": _summary(splits.dev)},
         **({"corpora": list(map(_summary, splits.corpora))} if len(splits.corpora) > 1 else {}),
         **({"source_sha256": weights_checksum(source)} if source else {}),
-        "trained_on": sorted({*inherited, *(d.fingerprint for d in splits.train)}),
+        "trained_on": sorted({*inherited, *seen, *(d.fingerprint for d in splits.train)}),
     }
 
 

@@ -53,13 +53,10 @@ def with_singleton_setting(config: Config, splits: Splits) -> Config:
     return replace(config, data=replace(config.data, singletons=setting))
 
 
-def seen_in_dev(dev: Sequence[Document], trained_on: Collection[str], allowed: bool) -> int:
-    """How many dev documents this run, or one that it starts from, trains on."""
-    seen = [document.id for document in dev if document.fingerprint in trained_on]
-    if seen and not allowed:
+def check_unseen(dev: Sequence[Document], trained_on: Collection[str]) -> None:
+    if seen := [document.id for document in dev if document.fingerprint in trained_on]:
         raise InputError(
             f"the model trains, or has trained, on {len(seen)} of the {len(dev)} dev documents, "
             f"such as {seen[0]!r}, so they cannot choose its best weights. Give other dev "
             "documents, or add --allow-seen (the key allow_seen)"
         )
-    return len(seen)

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from clustercoref.agents import BatchPolicy, Learner
-from clustercoref.agents.core.model import detector_of
+from clustercoref.agents.core.model import detector_of, has_weights
 from clustercoref.document import Document
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.evaluation.training_data import attach_training_data, trained_on
@@ -22,9 +22,9 @@ from clustercoref.experiments.runs.parts import assemble
 from clustercoref.experiments.runs.provenance import make_record
 from clustercoref.experiments.runs.resuming import check_resumable
 from clustercoref.experiments.runs.splits import (
+    check_unseen,
     labelled,
     load_splits,
-    seen_in_dev,
     with_singleton_setting,
 )
 from clustercoref.experiments.runs.starting import pair_network_of, source_of
@@ -69,13 +69,12 @@ def train(
     source = None if under_way else source_of(config)
     splits = load_splits(config, documents)
     config = with_singleton_setting(config, splits)
-    origins = make_record(config, splits, source)
-    origins["trained_on"] = sorted({*origins["trained_on"], *trained_on(policy)})
-    allowed = config.allow_seen or under_way
-    origins["seen_in_dev"] = seen_in_dev(splits.dev, set(origins["trained_on"]), allowed)
+    origins = make_record(config, splits, source, trained_on(policy))
     # A run's dev scores must all be of the same documents, and format 1 left none out.
     splits = splits if run.in_format_1 else labelled(splits)
     parts = assemble(config, policy, learner, splits, source)
+    if has_weights(parts.policy) and not (config.allow_seen or under_way):
+        check_unseen(splits.dev, set(origins["trained_on"]))
     origins["pair_network"] = pair_network_of(parts.policy)
 
     with run.claimed(resume):

@@ -12,6 +12,7 @@ from clustercoref import InputError, InputWarning, load_corpus
 from clustercoref.experiments import compare, sweep
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.provenance import make_record
+from clustercoref.experiments.runs.splits import Splits
 from clustercoref.experiments.sweeps import recipe, sweeping
 from clustercoref.experiments.sweeps.plan import plan
 from clustercoref.experiments.sweeps.space import Dimension
@@ -21,6 +22,7 @@ RATES = """
 base: sample
 pretrain_epochs: 1
 epochs: 3
+best_among: learner
 trials: 7
 search:
   learning_rate: {low: 1e-5, high: 1e-1, log: true}
@@ -34,7 +36,7 @@ def quality(rate):
 @pytest.fixture
 def pretend(cli, sample_run, monkeypatch):
     """In place of training, each look writes an epoch whose score follows the learning rate."""
-    splits = {split: load_corpus("sample", split) for split in ("train", "dev")}
+    splits = Splits([load_corpus("sample", "train")], load_corpus("sample", "dev"))
     template = Run(sample_run).history[0]
 
     class Pretend:
@@ -45,7 +47,7 @@ def pretend(cli, sample_run, monkeypatch):
 
         def start(self, jobs):
             for job in jobs:
-                job.run.begin(job.config, make_record(job.config, splits, []))
+                job.run.begin(job.config, make_record(job.config, splits, None))
                 self.running[job.name] = job
             Pretend.most = max(Pretend.most, len(self.running))
 
@@ -58,7 +60,7 @@ def pretend(cli, sample_run, monkeypatch):
                 if name in over:
                     continue
                 number = len(job.run.history) + 1
-                # Pretraining scores highest, but its weights are never the best ones.
+                # Pretraining scores highest, but this search asks for the learner's best.
                 score = quality(job.config.learning_rate) + number / 100 if number > 1 else 0.99
                 epoch = {"epoch": number, "stage": "train" if number > 1 else "pretrain"}
                 epoch["dev"] = template["dev"] | {"conll": score}
@@ -77,7 +79,7 @@ def pretend(cli, sample_run, monkeypatch):
 
     monkeypatch.setattr(sweeping, "Local", Pretend)
     parse = cache(recipe.resolve_config)  # only for speed
-    monkeypatch.setattr(recipe, "resolve_config", lambda settings, _: parse(tuple(settings)))
+    monkeypatch.setattr(recipe, "resolve_config", lambda settings, *_: parse(tuple(settings)))
     Path("s.yaml").write_text(RATES)
     return Pretend
 
@@ -111,6 +113,12 @@ def test_a_trials_score_is_that_of_its_best_weights_even_from_within_an_epoch(pr
     *before, last = run.history
     run.history = [*before, last | {"checks": [{"dev": last["dev"] | {"conll": 0.97}}]}]
     assert sweep("s.yaml", dry_run=True).trials[0].score == 0.97
+
+
+def test_by_default_a_trials_score_counts_its_pretraining(pretend):
+    Path("s.yaml").write_text(RATES.replace("best_among: learner\ntrials: 7", "trials: 1"))
+    result = sweep("s.yaml")
+    assert result.trials[0].score == result.runs[0].score == 0.99
 
 
 def test_a_search_that_is_interrupted_or_extended_ends_as_a_whole_one_does(pretend):

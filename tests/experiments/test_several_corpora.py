@@ -62,9 +62,6 @@ def test_the_record_covers_every_corpus(cli, refusal, mixed):
         checksum(load_corpus(source)) for source in ("a.jsonl", "folder")
     ]
     assert load_config("run/config.yaml").data == Run("run").config.data
-    assert (
-        "trained on 4 of the 4" in cli("evaluate", "--model", "run", "--data", "folder", code=2).err
-    )
     assert "6 document(s)" in cli("evaluate", "--model", "run", "--split", "train").out
     assert "data.weights=(2.0, 0.5)" in refusal(*flags, "--resume", "--data.weights", "[1, 1]")
     # The same documents in the same order, but one now has another weight.

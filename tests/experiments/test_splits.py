@@ -53,8 +53,8 @@ def test_training_documents_choose_no_weights_unless_that_is_asked_for(cli, refu
     for start in ("--start-from", "--init"):
         assert "on 3 of the 3 dev documents" in refusal(*flags, start, sample_run)
     assert not Path("run").exists()
-    assert "trained on 1 of the 3 documents" in cli(*flags, "--allow-seen", *RULES).out
-    assert Run("run").record["seen_in_dev"] == 1
+    printed = cli(*flags, "--allow-seen", "--pretrain_epochs", 0, "--epochs", 1).out
+    assert "trained on 1 of the dev documents" in printed and Run("run").best()["dev"]["seen"] == 1
 
 
 def test_unlabelled_dev_documents_are_left_out(cli, quick, sample_dev):

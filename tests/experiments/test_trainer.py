@@ -172,6 +172,14 @@ def test_the_best_weights_are_the_best_that_were_scored(cli, quick, sample_run, 
         assert saved == (ruined if asked else highest) and f"{100 * saved:.2f}" in printed
 
 
+def test_a_loaded_policy_that_training_harms_stays_the_best(tmp_path, data, sample_run):
+    policy, harmful = load_policy(sample_run), SHORT | {"epochs": 1, "learning_rate": 1}
+    before = evaluate(policy, data["dev"]).scores.conll
+    with warnings.catch_warnings(action="ignore"):  # it may collapse
+        run = train(load_config("sample", harmful), tmp_path / "run", policy=policy, data=data)
+    assert evaluate(run.policy, data["dev"]).scores.conll == before > run.history[0]["dev"]["conll"]
+
+
 def test_a_bundled_model_gives_a_warm_start_its_config():
     config = load_config("litbank-gold", {"policy.pass_bias": 2, "start_from": "literary"})
     assert config.detector["init_args"]["threshold"] == 0.5 and config.pretrain_epochs == 0
