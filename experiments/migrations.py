@@ -71,7 +71,8 @@ def with_stored_objects(config: Config, stored: Config) -> Config:
     So only its class and its own attributes are held against it, and the shapes of its weights.
     """
     for key in ("policy", "learner", "detector"):
-        now, then = getattr(config, key) or {}, getattr(stored, key) or {}
+        now: Any = getattr(config, key) or {}
+        then: Any = getattr(stored, key) or {}
         if FROM_PYTHON in now and FROM_PYTHON in then and now["class_path"] == then["class_path"]:
             shared = (now[FROM_PYTHON].keys() & then[FROM_PYTHON].keys()) - {"digest"}
             if all(now[FROM_PYTHON][name] == then[FROM_PYTHON][name] for name in shared):
@@ -85,7 +86,7 @@ def migrate_weights(weights: dict[str, "Tensor"], policy: "nn.Module", prefix: s
     In a checkpoint, the names of the policy's weights start with `prefix`.
     """
     detector: Any = getattr(policy, "detector", None)
-    encoder = getattr(detector, "encoder", None)
+    encoder: Any = getattr(detector, "encoder", None)
     for place, part in policy.named_modules(remove_duplicate=False):
         if part is encoder and place != "detector.encoder":
             for name in part.state_dict():

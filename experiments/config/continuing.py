@@ -52,10 +52,11 @@ def continued(
 
 
 def _inheritable(source: Config, given: Collection[str]) -> dict[str, Any]:
-    values = asdict(source) | {"pretrain_epochs": 0}
+    values: dict[str, Any] = asdict(source) | {"pretrain_epochs": 0}
     if source.data.train == IN_MEMORY:
         values["data"] = {"name": None}
-    values["data"] |= {"singletons": None} if "data.dev" in given else {}
+    if "data.dev" in given:  # its labels may call for another setting
+        values["data"]["singletons"] = None
     unwanted = {*_OF_ONE_RUN, *(key for key in values if _is_an_object(values[key]))}
     if "policy" in unwanted:
         unwanted.add("detector")

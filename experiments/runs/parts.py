@@ -48,7 +48,8 @@ def assemble(
         check_storable(policy)
         if source:
             warm_start(source, policy, whole=bool(config.start_from))
-        learner.build(policy.to(device))
+        policy.to(device)
+        learner.build(parts.policy)
         trained = torch.nn.ModuleDict({"policy": policy, "learner": learner}).to(device)
         parts.optimising.check(trained)
     playable = (document for document in splits.train if len(document.mentions) > 2)
