@@ -81,9 +81,8 @@ def resolve_config(
         values = _parse(settings)
     except ArgumentError as error:
         raise _explain(settings, error) from None
-    config = completed(
-        Config.from_dict(values), source and source.config.data, {s.key for s in settings}
-    )
+    its_data = source.config.data if source else None
+    config = completed(Config.from_dict(values), its_data, {s.key for s in settings})
     return with_format_1_defaults(config) if format_1 else config
 
 

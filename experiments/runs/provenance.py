@@ -4,12 +4,14 @@ import hashlib
 import platform
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from clustercoref.document import Document
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.folder import Run
-from clustercoref.experiments.runs.splits import Splits
+
+if TYPE_CHECKING:  # the splits import evaluation, which imports this
+    from clustercoref.experiments.runs.splits import Splits
 
 _LIBRARIES = ("clustercoref", "gymnasium", "numpy", "scipy", "torch", "transformers")
 
@@ -34,7 +36,7 @@ def weights_checksum(run: Run) -> str | None:
 
 
 def make_record(
-    config: Config, splits: Splits, source: Run | None, seen: Iterable[str] = ()
+    config: Config, splits: "Splits", source: Run | None, seen: Iterable[str] = ()
 ) -> dict[str, Any]:
     """The first weights know what `source` trained on, and the fingerprints in `seen`."""
     inherited = source.record["trained_on"] if source else []
