@@ -1,6 +1,6 @@
 """Does optimising the metric beat imitating the gold? Run learners.yaml first.
 
-It trains that sweep's agents and rankers further on whole episodes' CoNLL F1, and tries beam search.
+It trains that sweep's runs further on whole episodes' CoNLL F1, and tries beam search.
 
 python studies/metric.py
 """
