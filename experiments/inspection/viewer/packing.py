@@ -53,7 +53,8 @@ def _tokens_and_gaps(document: Document) -> tuple[list[str], list[str]]:
 def _shown(text: str) -> str:
     """Control characters are spelled out, but for the marks that right-to-left text needs."""
     text = _LINE_BREAK.sub("\n", with_plain_line_ends(text))
-    return _NO_DIRECTION_MARKS.sub(lambda part: printable(part[0]), text)
+    shown: str = _NO_DIRECTION_MARKS.sub(lambda part: printable(part[0]), text)
+    return shown
 
 
 def _passages(document: Document) -> Iterator[dict[str, Any]]:
