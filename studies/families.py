@@ -39,7 +39,7 @@ def percent(value: float) -> str:
     return f"{100 * value:.1f}"
 
 
-def link_f1(links: dict[str, int]) -> str:
+def anaphor_f1(links: dict[str, int]) -> str:
     score = Score.of(links["right_gold"], links["gold"], links["right_made"], links["made"])
     return percent(score.f1)
 
@@ -65,9 +65,13 @@ def report(corpus: str) -> None:
     links = {n: r["breakdown"]["links"] for n, r in results.items() if "detector" not in r}
     compared = [name for name in links if name.endswith(("ranker", "agent"))]
     table(
-        ["anaphor", "gold links", *compared],
+        ["anaphor", "in the gold", *compared],
         (
-            [kind, str(links["agent"][kind]["gold"]), *(link_f1(links[n][kind]) for n in compared)]
+            [
+                kind,
+                str(links["agent"][kind]["gold"]),
+                *(anaphor_f1(links[n][kind]) for n in compared),
+            ]
             for kind in ANAPHORS
         ),
     )

@@ -40,6 +40,7 @@ def encode_document(
 def read_text(policy: "BatchPolicy", document: Document, detector: Detector | None) -> Passage:
     """The document without its gold, and with new outputs of the encoders and the detector."""
     text = Passage.of(in_language_of(policy, document)).without_clusters().with_outputs({})
+    part: Any
     for part in policy.modules() if is_module(policy) and text.tokens else ():
         if getattr(part, "is_pretrained", False):
             text = part.read(text)

@@ -13,7 +13,7 @@ from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.cache import Layers, cache_file, cached_layers, uncached_layers
 from clustercoref.agents.encoders.spacing import line_breaks
-from clustercoref.agents.encoders.transformer import Reading, Transformer
+from clustercoref.agents.encoders.transformer import EncoderSettings, Transformer
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 
@@ -76,7 +76,7 @@ class PretrainedEncoder(Encoder):
             raise InputError(f"{name} has layers 0 to {depth}, not {layers}")
         if not 0 <= overlap < window:
             raise InputError(f"the overlap must be from 0 to less than the window of {window}")
-        self._how = Reading(tuple(layers), window, overlap, line_breaks, mixed_precision)
+        self._how = EncoderSettings(tuple(layers), window, overlap, line_breaks, mixed_precision)
         self.size = self._model.config.hidden_size
         self.mix = nn.Parameter(torch.zeros(len(layers)))
         self.standardise = _Standardise(len(layers), self.size)

@@ -17,7 +17,7 @@ from clustercoref.document import Document
 from clustercoref.errors import InputError
 
 
-class Reading(NamedTuple):
+class EncoderSettings(NamedTuple):
     """How a model reads a document. `PretrainedEncoder` describes each."""
 
     layers: tuple[int, ...]
@@ -39,7 +39,7 @@ class Transformer:
     def __deepcopy__(self, memo: Any) -> "Transformer":
         return self  # the copies of a frozen encoder can share it
 
-    def cut(self, document: Document, how: Reading) -> Windowed:
+    def cut(self, document: Document, how: EncoderSettings) -> Windowed:
         """A word piece belongs to every token whose characters it overlaps."""
         breaks = line_breaks(document) if how.line_breaks else None
         text, offsets = detokenise(document.tokens, document._foreign, breaks)
@@ -62,7 +62,7 @@ class Transformer:
             np.array([bisect_left(starts, end) for _, end in offsets], np.int64),
         )
 
-    def states(self, ids: Tensor, how: Reading) -> Tensor:
+    def states(self, ids: Tensor, how: EncoderSettings) -> Tensor:
         """The chosen layers' output for a batch of windows: [layers, windows, pieces, size]."""
         with torch.autocast(ids.device.type, torch.bfloat16, enabled=how.mixed_precision):
             output = self.network.to(ids.device)(input_ids=ids, output_hidden_states=True)

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from clustercoref import Document
 from clustercoref.agents.encoders.loading import _check_weights
-from clustercoref.agents.encoders.transformer import Reading, Transformer
+from clustercoref.agents.encoders.transformer import EncoderSettings, Transformer
 from clustercoref.errors import InputError
 
 SPECIAL = ["<unk>", "</s>", "<mask>", "[SEP]"]
@@ -42,7 +42,7 @@ def save(folder, pieces, kind="WordPiece"):
 def spellings(folder, pieces, tokens):
     """Each token's word pieces, joined. Its static vector must be the mean of the same ones."""
     model = Transformer(str(folder), None)
-    cut = model.cut(Document("d", tokens), Reading((1,), 512, 0, False, False))
+    cut = model.cut(Document("d", tokens), EncoderSettings((1,), 512, 0, False, False))
     ids = [cut.ids[0][first:last] for first, last in zip(cut.firsts, cut.lasts, strict=True)]
     table = model.network.get_input_embeddings().weight
     assert all(map(lambda own, mean: table[own].mean(0).allclose(mean), ids, model.embed(tokens)))
