@@ -35,6 +35,24 @@ class TypedText(NamedTuple):
     tokens: tuple[str, ...]
 
 
+class EmptyNode(NamedTuple):
+    """A token that stands for a word which the text omits, such as a dropped subject."""
+
+    token: int
+    id: str  # as in CoNLL-U: 3.1 follows the third word of its sentence
+    enhanced: str  # its DEPS column, such as 3:nsubj
+
+
+class Labels(NamedTuple):
+    """All that a CoNLL-U file said of a document's entities, for writing it again."""
+
+    clusters: Clusters  # as they were read
+    fields: tuple[str, ...]  # of an opening bracket
+    ids: tuple[str, ...]  # of the entities
+    cells: tuple[tuple[int, str], ...]  # the labelled last columns, by their line of `conllu`
+    opened: tuple[Span, ...]  # by opening bracket: the nodes of its mention's first part
+
+
 @dataclass(frozen=True)
 class Document:
     """A tokenised text, with its clusters if it has any.
@@ -46,9 +64,13 @@ class Document:
     `sentences` the text is one sentence. `language` is a code such as "fr", which picks the word
     lists of the surface features. Without it they are the English and Chinese ones.
 
-    Two fields keep what a CoNLL-U file said, and take no part in comparisons. `heads` pairs
+    `empty_nodes` says which tokens are not words of the text. `parts` pairs the span that stands
+    for a discontinuous mention with the runs of tokens that the mention really has.
+
+    Three fields keep what a CoNLL-U file said, and take no part in comparisons. `heads` pairs
     mentions with the offsets of their stated heads. `conllu` is the document's lines without
-    their coreference, so that writing it again keeps its ids, comments and columns.
+    their coreference, so that writing it again keeps its ids, comments and columns. `labels` is
+    that coreference, and a copy with other clusters loses it.
 
     A document that was cut from raw text keeps that text in `typed`, for the replay page to show.
     It takes no part in comparisons either, and a copy with other tokens loses it.
@@ -68,6 +90,9 @@ class Document:
     language: str | None = field(default=None, repr=False, compare=False)
     typed: TypedText | None = field(default=None, repr=False, compare=False)
     corpus: str | None = field(default=None, repr=False, compare=False)  # if it is a named one
+    empty_nodes: tuple[EmptyNode, ...] = field(default=(), repr=False)
+    parts: tuple[tuple[Span, tuple[Span, ...]], ...] = field(default=(), repr=False)
+    labels: Labels | None = field(default=None, repr=False, compare=False)
     # The language, unless the default lists cover it: English is the same with or without its code.
     _foreign: str | None = field(default=None, repr=False, init=False)
 
@@ -84,8 +109,11 @@ class Document:
         store("sentences", tuple(map(as_span, self.sentences)) or whole)
         clusters = (tuple(sorted(map(as_span, cluster))) for cluster in self.clusters)
         store("clusters", tuple(sorted(cluster for cluster in clusters if cluster)))
-        if self.heads:  # they go with their mentions, or they would give the gold away
+        if self.labels and self.labels.clusters != self.clusters:
+            store("labels", None)
+        if self.heads or self.parts:  # they go with their mentions, or would give the gold away
             mentions = set(chain.from_iterable(self.clusters))
+            store("parts", tuple(sorted(pair for pair in self.parts if pair[0] in mentions)))
             store("heads", tuple((as_span(s), head) for s, head in self.heads if s in mentions))
             if any(head not in range(*span) for span, head in self.heads):
                 raise self._error("a head lies outside its mention")
@@ -105,6 +133,8 @@ class Document:
         if starts != ends or any(start >= end for start, end in self.sentences):
             raise self._error("the sentences do not cover the tokens in order")
         self._check_dependencies()
+        if any(node.token >= len(self.tokens) for node in self.empty_nodes):
+            raise self._error("an empty node lies outside the tokens")
 
     @cached_property
     def mentions(self) -> tuple[Span, ...]:
@@ -113,8 +143,10 @@ class Document:
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the tokens alone: it knows a text again under another id."""
-        return hashlib.sha256(json.dumps(self.tokens).encode()).hexdigest()
+        """A hash of the words alone: it knows a text again under another id."""
+        empty = {node.token for node in self.empty_nodes}
+        words = [t for i, t in enumerate(self.tokens) if i not in empty] if empty else self.tokens
+        return hashlib.sha256(json.dumps(words).encode()).hexdigest()
 
     def text(self, span: Span) -> str:
         """The span's tokens, joined by spaces."""
@@ -122,11 +154,11 @@ class Document:
 
     def with_clusters(self, clusters: Iterable[Iterable[Span]]) -> "Document":
         """A copy with these clusters in place of its own."""
-        return replace(self, clusters=tuple(tuple(cluster) for cluster in clusters))
+        return replace(self, clusters=tuple(map(tuple, clusters)), labels=None)
 
     def without_clusters(self) -> "Document":
-        """The same document with no clusters, and so with no mentions."""
-        return self.with_clusters(()) if self.clusters else self
+        """The same document with no clusters, and so with no mentions and no other label."""
+        return self.with_clusters(()) if self.clusters or self.labels else self
 
     def without_syntax(self) -> "Document":
         """The same document with no tags, parses or dependencies."""

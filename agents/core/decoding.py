@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clustercoref.agents.core.beam import beam_search
 from clustercoref.agents.core.encoding import EncodedDocument, encode_document
 from clustercoref.agents.core.loop import roll_out
-from clustercoref.agents.core.model import Mentions, evaluating
+from clustercoref.agents.core.model import Mentions, detector_for, evaluating
 from clustercoref.agents.core.policy import BatchPolicy, can_join
 from clustercoref.document import Document
 from clustercoref.envs.core.episodes import spans_of
@@ -49,7 +49,9 @@ def resolve_all(
                 ends = played.episodes.offers
                 resolved.actions.update(played.actions[played.live].tolist())
             for gold, state in zip(golds, ends.states(), strict=True):
-                resolved.documents.append(gold.with_clusters(spans_of(state)))
+                # A mention that a detector found must not take its head or parts from the gold.
+                text = gold.without_clusters() if detector_for(policy, mentions) else gold
+                resolved.documents.append(text.with_clusters(spans_of(state)))
     return resolved
 
 

@@ -70,7 +70,7 @@ class Passage(Document):
         return self._on(self.plain.with_clusters(clusters))
 
     def without_clusters(self) -> "Passage":
-        return self.with_clusters(()) if self.clusters else self
+        return self.with_clusters(()) if self.clusters or self.labels else self
 
     def without_syntax(self) -> "Passage":
         return self._on(self.plain.without_syntax())

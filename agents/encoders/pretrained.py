@@ -140,7 +140,8 @@ class PretrainedEncoder(Encoder):
             return uncached_layers(shape, stretches)
         how = self._how
         breaks, rounded = how.line_breaks and line_breaks(passage), how.mixed_precision
-        options = filter(None, [passage._foreign, breaks, rounded, self._weights_digest])
+        zeros = passage.empty_nodes and passage.tokens  # which the fingerprint leaves out
+        options = filter(None, [passage._foreign, breaks, rounded, self._weights_digest, zeros])
         settings = how.layers, how.window, how.overlap
         key = self._model.name, self._model.revision, settings, *options
         path = cache_file([key, passage.fingerprint], ".npy")

@@ -109,6 +109,8 @@ def resolve_tokenised(
 ) -> Prediction:
     check_length(len(source.offsets), resolver.max_tokens)
     detector = resolver.detector if mentions is None else lambda _: mentions
+    if mentions is None:  # or the gold's heads and parts would reach the output
+        source = source._replace(document=source.document.without_clusters())
     with evaluating(resolver.policy):
         played = roll_out(
             [encode_document(resolver.policy, as_read(source).without_clusters(), detector)]

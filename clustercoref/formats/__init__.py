@@ -11,6 +11,7 @@ from clustercoref.errors import InputError, located, unknown, warn
 from clustercoref.files import PathLike, read_text, with_plain_line_ends, write_text
 from clustercoref.formats import brackets, conll, conllu, conllu_writer, jsonlines
 from clustercoref.formats.folders import visible_files, without_automatic_twins
+from clustercoref.formats.words_only import beyond_words, words_only
 from clustercoref.names import genre_in
 
 __all__ = ["parse_brackets", "read_documents", "write_documents"]
@@ -135,12 +136,23 @@ def output_format(path: Path, name: str | None = None) -> Format:
 
 
 def write_documents(
-    documents: Iterable[Document], path: PathLike, format: str | None = None
+    documents: Iterable[Document], path: PathLike, format: str | None = None, *, lossy: bool = False
 ) -> None:
-    """Write one file. It is replaced only if every document could be written."""
+    """Write one file. It is replaced only if every document could be written.
+
+    Args:
+        lossy: Write a format other than CoNLL-U even if labels are lost, which only that can hold.
+    """
     path, documents = Path(path).expanduser(), list(documents)
     kind = output_format(path, format)
     assert kind.write
+    if kind is not FORMATS["conllu"]:
+        if not lossy and (lost := sum(map(beyond_words, documents), Counter())):
+            raise InputError(
+                f"{path}: this format cannot hold the {_listed(lost)}. Write .conllu; `convert "
+                "--lossy` (lossy=True in Python) then gives another format without them"
+            )
+        documents = list(map(words_only, documents))
     with located(path):
         text = kind.write(documents)
         if "\0" in text:
@@ -156,10 +168,14 @@ def warn_of_unread(path: Path, format: str | None, written: Format) -> None:
     """Count what a conversion leaves out, beyond the fields of the documents."""
     unread: Counter[str] = Counter()
     for file in _files(path.expanduser(), format):
-        if _format_of(file, format) is FORMATS["conllu"]:
-            unread += conllu.unread(read_text(file), copied=written is FORMATS["conllu"])
+        if _format_of(file, format) is FORMATS["conllu"] is not written:
+            unread += conllu.unread(read_text(file))
     if unread:
-        warn(f"{path}: left out: {', '.join(f'{n} {what}' for what, n in unread.items())}")
+        warn(f"{path}: left out: {_listed(unread)}")
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{count} {what}" for what, count in counts.items())
 
 
 def parse_brackets(text: str) -> Document:

@@ -21,6 +21,7 @@ _END = re.compile(r"#\s*end document\b", re.IGNORECASE)
 _NAME_AND_PART = re.compile(r"(?:\((.*)\)|(.*?))\s*;?\s*(?:part\s+(\d{1,9}))?", re.IGNORECASE)
 _OTHER_HEADING = re.compile(r"#\s*(document:?(\s+\w\S*)?|newdoc\b.*)", re.IGNORECASE)
 _BRACKET = re.compile(r"\(([\w.-]+)\)|\(([\w.-]+)|([\w.-]+)\)|\|")
+_BARE_LABEL = re.compile(r"(?<![^|])\w[\w.-]*(?![^|])")  # some files repeat one inside a mention
 _CSV_QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')  # as the csv module and spreadsheets write `"`
 _BLANKS = ("", "-", "_")
 _NO_MENTION = frozenset([*_BLANKS, "*"])
@@ -71,7 +72,8 @@ def _cells(line: str) -> list[str]:
 def _is_row(line: str, width: int) -> bool:
     cells = _cells(line)
     cells += [""] * (len(cells) < width and line.endswith("\t"))
-    return len(cells) == width and _is_coreference(cells[-1])
+    bare = "\t" in line and cells[-1].isdigit()
+    return len(cells) == width and (bare or _is_coreference(cells[-1]))
 
 
 @dataclass(slots=True)
@@ -176,9 +178,10 @@ class _DocumentReader:
         return rows
 
     def _add_brackets(self, cell: str, token: int, line: int) -> None:
-        if not _is_coreference(cell):
+        entities, (singles, openings, closings, bare) = self.draft.entities, _labels(cell)
+        inside = not bare or all(self._open.get(label) or label in openings for label in bare)
+        if not (inside and (_is_coreference(cell) or "|".join(bare) == cell)):
             raise self._error(line, f"{cell!r} in the last column is not like (1), (1 or 1)")
-        entities, (singles, openings, closings) = self.draft.entities, _labels(cell)
         # The official scorer reads in this order, whatever the written one.
         for label in singles:
             entities[label].append(Span(token, token + 1))
@@ -206,13 +209,17 @@ def _blanked(cells: list[str], is_blank: Callable[[str], bool]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _labels(cell: str) -> list[list[str]]:
-    """Those of whole mentions, of opening brackets and of closing ones."""
-    return [list(filter(None, kind)) for kind in zip(*_BRACKET.findall(cell), strict=True)]
+    """Those of whole mentions, of opening brackets and of closing ones, and the bare ones."""
+    brackets = _BRACKET.findall(cell)
+    kinds = [[labels[kind] for labels in brackets if labels[kind]] for kind in range(3)]
+    return [*kinds, _BARE_LABEL.findall(cell)]
 
 
 @lru_cache(maxsize=4096)
 def _is_coreference(cell: str) -> bool:
-    return cell in _BLANKS or not _BRACKET.sub("", cell)
+    """Bare labels alone could be any other column."""
+    marks = _BARE_LABEL.sub("", cell) if "(" in cell or ")" in cell else cell
+    return cell in _BLANKS or not _BRACKET.sub("", marks)
 
 
 def write(document: Document) -> str:

@@ -6,7 +6,10 @@ from typing import NamedTuple
 from clustercoref.errors import InputError
 
 _ID = re.compile(r"\d{1,9}(?:([.-])\d{1,9})?")  # a word, an empty node or a multiword token
-COREFERENCE = frozenset(["Entity", "Bridge", "SplitAnte", "Split"])  # attributes that name entities
+BRACKET = re.compile(r"\(([^()]+)(\))?|(?<![^()])([^()]+)\)")  # opening, closed at once, closing
+RELATIONS = frozenset(["Bridge", "SplitAnte", "Split"])  # between entities
+COREFERENCE = RELATIONS | {"Entity"}  # the attributes that name entities
+FIELDS = ("eid", "etype", "head", "other")  # of an opening bracket, unless a file names others
 NO_PARSE = "# parse = none"  # marks a sentence whose tree is only there because UD demands one
 NO_TAG = "X"
 

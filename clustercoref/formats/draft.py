@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from operator import lt
 
-from clustercoref.document import Document, Span, TypedText
+from clustercoref.document import Document, EmptyNode, Span, TypedText
 from clustercoref.errors import InputError, located, warn
 
 MAX_MENTIONS, MAX_NESTING = 1_000_000, 200
@@ -23,6 +23,8 @@ class Draft:
     dependencies: list[str] = field(default_factory=list)
     genre: str | None = None
     heads: dict[Span, int] = field(default_factory=dict)
+    empty_nodes: list[EmptyNode] = field(default_factory=list)
+    parts: dict[Span, tuple[Span, ...]] = field(default_factory=dict)
     conllu: str = ""
     typed: TypedText | None = None
     # In the order in which the labels first appear, which decides who keeps a repeated span.
@@ -50,6 +52,8 @@ class Draft:
                 tuple(self.heads.items()),
                 self.conllu,
                 typed=self.typed,
+                empty_nodes=tuple(self.empty_nodes),
+                parts=tuple(self.parts.items()),
             )
 
     def _check_limits(self) -> None:

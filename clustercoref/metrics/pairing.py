@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from clustercoref.document import Document
 from clustercoref.errors import InputError, warn
+from clustercoref.formats.words_only import without_empty_nodes
 from clustercoref.names import as_doc_key
 
 _MASK = re.compile(r"_*|-|\*+|X{3,}|\[(WORD|MASK)\]|.*(\[UNK\]|<unk>).*")
@@ -53,6 +54,7 @@ def _some(names: Iterable[str]) -> str:
 
 def check_same_text(gold: Document, answer: Document, ignore_words: bool) -> None:
     """Offsets into different texts would give a score that means nothing."""
+    gold, answer = without_empty_nodes(gold), without_empty_nodes(answer)
     if gold.tokens == answer.tokens:
         return
     pairs = enumerate(zip(gold.tokens, answer.tokens, strict=False))

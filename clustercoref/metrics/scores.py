@@ -7,7 +7,7 @@ from typing import Any
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown, warn
 from clustercoref.metrics.definitions import CONLL, METRICS
-from clustercoref.metrics.matching import MATCHES, matched_by_head, warn_of_unstated_heads
+from clustercoref.metrics.matching import MATCHES, matched, warn_of_unstated_heads
 from clustercoref.metrics.metric import Score, Tally
 from clustercoref.metrics.pairing import check_same_text, paired
 from clustercoref.metrics.table import Key, Partition, check_partitions
@@ -83,10 +83,7 @@ def score_documents(
     pairs, counts = paired(key, response), []
     for gold, answer in pairs:
         check_same_text(gold, answer, ignore_words)
-        clusters = answer.clusters
-        if match == "head":
-            clusters = matched_by_head(gold, clusters, singletons, answer.heads)
-        counts.append(count(gold.clusters, clusters, singletons))
+        counts.append(count(gold.clusters, matched(gold, answer, singletons, match), singletons))
     if match == "head":
         warn_of_unstated_heads(gold for gold, _ in pairs)
     _warn_of_a_bare_key([gold for gold, _ in pairs], singletons)

@@ -6,7 +6,7 @@ from math import inf, isfinite
 from pathlib import Path
 from typing import Any
 
-from clustercoref.document import TOKEN_COLUMNS, Document, Span, TypedText
+from clustercoref.document import TOKEN_COLUMNS, Document, EmptyNode, Span, TypedText
 from clustercoref.envs.trajectories.trajectory import Decision, Shares, Trajectory
 from clustercoref.errors import InputError, located
 from clustercoref.files import PathLike, read_json, write_text
@@ -53,6 +53,8 @@ def read_trajectory(path: PathLike) -> Trajectory:
 
 def document_record(document: Document) -> dict[str, Any]:
     record = {name: getattr(document, name) for name in _OF_THE_DOCUMENT}
+    if document.empty_nodes or document.parts:
+        record |= {"empty_nodes": document.empty_nodes, "parts": document.parts}
     if typed := document.typed:
         record["typed"] = {"text": typed.text, "offsets": typed.offsets}
     return record
@@ -64,6 +66,14 @@ def read_document_record(text: dict[str, Any]) -> Document:
     columns["genre"] = text["genre"] and str(text["genre"])
     columns["language"] = text.get("language") and str(text["language"])
     columns["typed"] = _typed(text["typed"], tokens) if "typed" in text else None
+    columns["empty_nodes"] = tuple(
+        EmptyNode(_below(len(tokens), node[:1])[0], *_all(str, node[1:]))
+        for node in text.get("empty_nodes", ())
+    )
+    columns["parts"] = tuple(
+        (*_spans([span], len(tokens)), _spans(parts, len(tokens)))
+        for span, parts in text.get("parts", ())
+    )
     sentences = _spans(text["sentences"], len(tokens))
     clusters = tuple(_spans(cluster, len(tokens)) for cluster in text["clusters"])
     return Document(str(text["id"]), tokens, sentences, clusters, **columns)

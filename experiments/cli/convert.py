@@ -22,6 +22,11 @@ def run(argv: Sequence[str]) -> None:
     )
     add_format_flag(parser)
     add_overwrite_flag(parser)
+    parser.add_argument(
+        "--lossy",
+        action="store_true",
+        help="leave out the zeros, parts of mentions, Bridge and SplitAnte that OUT cannot hold",
+    )
     args = parser.parse_args(argv)
 
     of_source, _ = formats_among([args.source, args.target], args.format)
@@ -33,7 +38,7 @@ def run(argv: Sequence[str]) -> None:
     outputs.check(args.target)
     documents = read_documents(args.source, of_source)
     with outputs.writing(args.target) as path:
-        write_documents(documents, path, of_target)
+        write_documents(documents, path, of_target, lossy=args.lossy)
     warn_of_unread(args.source, of_source, written)
     clusters = sum(len(document.clusters) for document in documents)
     say(f"wrote {len(documents)} document(s) with {clusters} cluster(s) to {args.target}")

@@ -1,6 +1,5 @@
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -59,10 +58,8 @@ def run(argv: Sequence[str]) -> None:
     use_fast_matrices()
     result = evaluate(policy, corpus.documents, beam=args.beam, **settings)
     if args.output:
-        # A mention that the model found must not take its head from the gold.
-        found = [replace(d, heads=()) if detector else d for d in result.documents]
         with outputs.writing(args.output) as path:
-            write_documents(found, path)
+            write_documents(result.documents, path)
     protocol = PROTOCOLS.get(args.data)
     figures = result.as_dict()
     if protocol:

@@ -76,6 +76,8 @@ def check_key_of_output(output: Path | None, key: Iterable[Document]) -> None:
     """An output in CoNLL-U is likely to go to the CorefUD scorer, with the input as its key."""
     if output and output_format(output) is FORMATS["conllu"]:
         warn_of_unstated_heads(key)
+    elif output and any(document.empty_nodes for document in key):
+        raise InputError(f"{output}: this format cannot hold the input's zeros; write .conllu")
 
 
 def _check_apart(output: Path, source: Path) -> None:

@@ -121,9 +121,7 @@ def _read(
         for document in documents:
             with located(name):
                 check_length(len(document.tokens), args.max_tokens)
-            document = replace(document, language=language)
-            # Without the gold, its heads cannot reach the output.
-            yield Tokenised.of(document if args.mentions == "gold" else document.without_clusters())
+            yield Tokenised.of(replace(document, language=language))
         return
     if args.mentions == "gold":
         raise InputError(

@@ -11,7 +11,7 @@ from clustercoref.document import Clusters, Document, Span
 from clustercoref.experiments.console import print_table
 from clustercoref.features.heads import head_word
 from clustercoref.metrics import Score, score_documents
-from clustercoref.metrics.matching import matched_by_head
+from clustercoref.metrics.matching import matched
 
 Figures = dict[str, Any]
 
@@ -68,7 +68,7 @@ def probe_figures(gold: Sequence[Document], found: Sequence[Document]) -> Figure
     kinds: dict[str | None, Counter[str]] = defaultdict(Counter)
     for probe, answer in zip(gold, found, strict=True):
         wanted = _pairs(probe.clusters, probe.mentions)
-        made = _pairs(matched_by_head(probe, answer.clusters, "keep"), probe.mentions)
+        made = _pairs(matched(probe, answer, "keep", "head"), probe.mentions)
         outcome = {"probes": 1, "right": made == wanted}
         outcome |= {"missed_link": not wanted <= made, "wrong_link": not made <= wanted}
         for kind in (probe.genre, "all"):

@@ -9,7 +9,7 @@ from clustercoref.document import Document
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.runs.folder import Run
-from clustercoref.experiments.runs.provenance import checksum
+from clustercoref.experiments.runs.provenance import checksums
 
 
 class TrainingData(NamedTuple):
@@ -30,7 +30,7 @@ class TrainingData(NamedTuple):
                 with suppress(InputError):
                     own.update(document.fingerprint for document in self.config.load(split))
         known = all(document.fingerprint in own for document in documents)
-        return known or checksum(documents) == self.dev_checksum
+        return known or self.dev_checksum in checksums(documents)
 
 
 def attach_training_data(run: Run, *parts: object) -> None:

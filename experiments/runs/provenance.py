@@ -12,6 +12,7 @@ from clustercoref.experiments.runs.folder import Run
 
 if TYPE_CHECKING:  # the splits import evaluation, which imports this
     from clustercoref.experiments.runs.splits import Splits
+from clustercoref.formats.words_only import words_only
 
 _LIBRARIES = ("clustercoref", "gymnasium", "numpy", "scipy", "torch", "transformers")
 
@@ -24,7 +25,15 @@ def checksum(documents: Sequence[Document]) -> str:
         digest.update(ascii((d.id, d.tokens, spans, d.speakers, d.tags, d.parses)).encode())
         if d.dependencies or d.genre:
             digest.update(ascii((d.dependencies, d.genre)).encode())
+        if d.empty_nodes or d.parts:
+            parts = [list(map(tuple, parts)) for _, parts in d.parts]
+            digest.update(ascii((list(map(tuple, d.empty_nodes)), parts)).encode())
     return digest.hexdigest()
+
+
+def checksums(documents: Sequence[Document]) -> set[str]:
+    """Those that a run may have recorded of them: earlier releases read the words only."""
+    return {checksum(documents), checksum(list(map(words_only, documents)))}
 
 
 def weights_checksum(run: Run) -> str | None:

@@ -10,6 +10,7 @@ from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.evaluation.singletons import singletons_in
 from clustercoref.formats.text import check_lengths
+from clustercoref.formats.words_only import words_only
 from clustercoref.terminal import say
 
 
@@ -20,6 +21,11 @@ class Splits(NamedTuple):
     @property
     def train(self) -> list[Document]:
         return list(chain(*self.corpora))
+
+    def words_only(self) -> "Splits":
+        """As the releases that wrote format 1 read them: without zeros or parts of mentions."""
+        *corpora, dev = (list(map(words_only, split)) for split in (*self.corpora, self.dev))
+        return Splits(corpora, dev)
 
 
 def load_splits(config: Config, given: Mapping[str, list[Document]]) -> Splits:

@@ -68,6 +68,7 @@ def train(
     under_way = run.checkpoint.exists()  # it then no longer needs the run that it started from
     source = None if under_way else source_of(config)
     splits = load_splits(config, documents)
+    splits = splits.words_only() if run.in_format_1 else splits
     config = with_singleton_setting(config, splits)
     origins = make_record(config, splits, source, trained_on(policy))
     # A run's dev scores must all be of the same documents, and format 1 left none out.

@@ -10,7 +10,7 @@ from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.names import run_of
-from clustercoref.experiments.runs.provenance import checksum, weights_checksum
+from clustercoref.experiments.runs.provenance import checksums, weights_checksum
 from clustercoref.experiments.runs.resuming import MAY_CHANGE, changed_settings
 from clustercoref.files import write_text
 
@@ -84,7 +84,7 @@ class Launcher(Protocol):
 
 def check_unchanged(jobs: Iterable[Job]) -> None:
     """Refuse to count, or to go on with, a run that had other settings, data or first weights."""
-    checksums: dict[str, dict[str, str]] = {}
+    known: dict[str, dict[str, set[str]]] = {}
     sources: dict[Path, str | None] = {}
     for job in jobs:
         run, data = job.run, job.config.data
@@ -99,12 +99,10 @@ def check_unchanged(jobs: Iterable[Job]) -> None:
                 raise InputError(
                     f"{run.folder} was started with {key}={stored}, not {planned}; {_AFRESH}"
                 )
-        if repr(data) not in checksums:
-            checksums[repr(data)] = {
-                split: checksum(data.load(split)) for split in ("train", "dev")
-            }
-        for split, now in checksums[repr(data)].items():
-            if now != run.record["data"][split]["sha256"]:
+        if repr(data) not in known:
+            known[repr(data)] = {split: checksums(data.load(split)) for split in ("train", "dev")}
+        for split, now in known[repr(data)].items():
+            if run.record["data"][split]["sha256"] not in now:
                 raise InputError(
                     f"the {split} data has changed since {run.folder} was started; {_AFRESH}"
                 )

@@ -6,7 +6,6 @@ import pytest
 
 from clustercoref import (
     InputError,
-    InputWarning,
     Span,
     parse_brackets,
     read_documents,
@@ -56,7 +55,7 @@ def test_words_layers_and_clusters(tmp_path):
     for ending in (".conllu", ".jsonl"):
         write_documents([document], tmp_path / f"copy{ending}")
         assert read_documents(tmp_path / f"copy{ending}") == [document]
-    assert "Entity=(d1.e2--3(d1.e1--1" in (tmp_path / "copy.conllu").read_text()
+    assert (tmp_path / "copy.conllu").read_text().replace("\t", " ") == f"{TEXT}\n"
 
 
 def test_brackets_are_read_in_their_written_order(tmp_path):
@@ -68,18 +67,6 @@ def test_the_header_says_which_field_is_the_id(tmp_path):
     text = rows("1 Entity=(person-1)", "2 Entity=(person-2)", "3 Entity=(place-1)")
     document = read(tmp_path, text.replace("eid-etype-head-other", "entity-GRP"))
     assert document.clusters == (((0, 1), (2, 3)), ((1, 2),))
-
-
-def test_a_discontinuous_mention_keeps_the_part_with_its_head(tmp_path):
-    text = rows("1 Entity=(e1[1/2]--2)", "2 _", "3 Entity=(e1[2/2]--2", "4 Entity=e1[2/2])")
-    with pytest.warns(InputWarning, match="1 discontinuous mention"):
-        assert read(tmp_path, text).clusters == (((2, 4),),)
-
-
-def test_a_mention_keeps_its_words_and_loses_its_empty_nodes(tmp_path):
-    text = rows("0.1 Entity=(e1)", "1 _", "1.1 Entity=(e1", "2 Entity=e1)")
-    with pytest.warns(InputWarning, match=r"1 mention\(s\) of empty nodes"):
-        assert read(tmp_path, text).clusters == (((1, 2),),)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +93,7 @@ def test_a_conversion_counts_what_it_cannot_carry(cli):
     warnings = cli("convert", "d.conllu", "d.conll").err
     for loss in ("1 multiword tokens", "1 empty nodes", "9 lemmas", "dependencies of 1 document"):
         assert loss in warnings
-    assert "left out: 4 mentions' attributes\n" in cli("convert", "d.conllu", "copy.conllu").err
+    assert "warning" not in cli("convert", "d.conllu", "copy.conllu").err
 
 
 def test_gums_files_convert_without_loss(corpora, tmp_path):

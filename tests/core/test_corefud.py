@@ -1,6 +1,7 @@
 """What the CorefUD scorer and UD's validator ask of us."""
 
 import os
+import re
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +35,11 @@ KEY = """\
 PREDICT = ["--model", "string-match", "--mentions", "gold"]
 
 
+def unmarked(text):
+    """Without the hash that makes new entity ids unique."""
+    return re.sub(r"d[0-9a-f]{10}\.", "", text)
+
+
 def rewritten(document, folder):
     write_documents([document], folder / "d.conllu")
     return (folder / "d.conllu").read_text()
@@ -49,15 +55,14 @@ def test_the_output_is_the_input_with_other_clusters(cli, command):
     for old, new in [
         ("# generator = by hand\n", ""),
         ("# sent_id = first-s1", "# generator = by hand\n# sent_id = first-s1"),
-        ("(e2-thing-4(e1-person-1)", "(d1.e2--4(d1.e1--1)"),
-        ("=e2)", "=d1.e2)"),
+        ("(e2-thing-4(e1-person-1)", "(e2--4(e1--1)"),
         ("# sent_id = second-s1\n", ""),
         ("= second\n", "= second\n# global.Entity = eid-etype-head-other\n# sent_id = second-s1\n"),
-        ("(e3-person-1)", "(d2.e1--1)"),
-        ("Bridge=e3<e4|Entity=(e4-person-1)", "Entity=(d2.e1--1)"),
+        ("(e3-person-1)", "(e1--1)"),
+        ("Bridge=e3<e4|Entity=(e4-person-1)", "Entity=(e1--1)"),
     ]:
         expected = expected.replace(old, new)
-    assert Path("out.conllu").read_text().replace("\t", " ") == expected
+    assert unmarked(Path("out.conllu").read_text()).replace("\t", " ") == expected
 
 
 def test_a_policy_is_shown_no_trace_of_the_gold(tmp_path):
@@ -90,7 +95,7 @@ def test_a_changed_document_is_not_written_from_its_old_lines(tmp_path):
     ],
 )
 def test_brackets_come_in_the_validators_order(tmp_path, text, cell):
-    assert f"Entity={cell}\n" in rewritten(parse_brackets(text), tmp_path).replace("d1.", "")
+    assert f"Entity={cell}\n" in unmarked(rewritten(parse_brackets(text), tmp_path))
 
 
 def test_a_sentence_without_a_parse_gets_a_tree_that_is_not_read_back(tmp_path, story):

@@ -7,6 +7,7 @@ from clustercoref.experiments.evaluation.comparison.corpora import Fold, ScoredC
 from clustercoref.experiments.evaluation.comparison.loading import Loaders
 from clustercoref.experiments.evaluation.comparison.systems import System
 from clustercoref.experiments.runs.folder import Run
+from clustercoref.metrics.matching import matched
 from clustercoref.metrics.scores import Counts, count
 from clustercoref.terminal import progress
 
@@ -25,7 +26,7 @@ def score_systems(
             fold, replicate, gold = parts[run]
             found = resolve_all(policy, progress(gold, "playing")).documents
             by_system[number].setdefault(fold, {})[replicate] = [
-                count(key.clusters, response.clusters, singletons)
+                count(key.clusters, matched(key, response, singletons), singletons)
                 for key, response in zip(gold, found, strict=True)
             ]
     return results
