@@ -85,8 +85,8 @@ class MergeVecEnv(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
     def _by_game(self, infos: dict[str, Any]) -> list[dict[str, Any]]:
-        keys = ("document", "score", "action_mask", "masked_action")
+        keys = ("document", "score", "shaped_score", "action_mask", "masked_action")
         ids = [self.games.documents[i].id for i in infos["document"].tolist()]
-        scores, masked = infos["score"].tolist(), infos["masked_action"].tolist()
-        columns = ids, scores, infos["action_mask"], masked
+        scores, shaped = infos["score"].tolist(), infos["shaped_score"].tolist()
+        columns = ids, scores, shaped, infos["action_mask"], infos["masked_action"].tolist()
         return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -1,15 +1,14 @@
 """The one loop in which a policy plays, for training, evaluation and inspection."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from clustercoref.agents.core.encoding import EncodedDocument
-from clustercoref.agents.core.memory import first_memories, next_memories
+from clustercoref.agents.core.memory import give_memory
 from clustercoref.agents.core.model import no_gradients
-from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.agents.core.rollouts import Move, Rollouts
 from clustercoref.agents.core.scores import Scores, scores_of
 from clustercoref.envs import Episodes, Offers
@@ -50,18 +49,16 @@ def roll_out(
     policy, encodings = documents[0].policy, [document.encoded for document in documents]
     encoded = joined(policy, encodings)  # with gradients, if a learner will rescore the games
     with no_gradients():
-        memory = first_memories(policy, encodings, games)
+        give_memory(episodes, policy, encodings, encoded)
         turns = max(np.count_nonzero(np.diff(d.board.links.anaphors)) for d in documents)
         shown = progress(range(turns), "merging", fewest=_LONG)
-        while episodes.offers.counts.any():
+        while not (offers := episodes.offers).done.all():
             next(shown, None)
-            offers = episodes.offers if memory is None else replace(episodes.offers, memory=memory)
             scores = scores_of(policy, encoded, offers)
             if watch:
                 watch(episodes)
             actions = choose(offers, scores)
             moves.append(Move(offers, scores, actions, episodes.step(actions)))
-            memory = next_memories(policy, encoded, offers, actions)
     return Rollouts(documents, moves, episodes, encoded)
 
 
@@ -72,7 +69,7 @@ def start(
     singletons: str = "keep",
 ) -> Episodes:
     policy, boards = documents[0].policy, Boards([document.board for document in documents])
-    rules = Rules(policy.agenda, policy.max_candidates, policy.links_per_mention)
+    rules = Rules(policy.agenda, policy.max_candidates, policy.links_per_mention, can_drop(policy))
     golds, each = [d.gold.plain for d in documents], np.arange(len(documents)).repeat(games)
     return Episodes(golds, boards, rules, each, reward, singletons)
 

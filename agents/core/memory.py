@@ -1,11 +1,23 @@
 """The states of a recurrent policy, which has one for each game."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from clustercoref.agents.core.policy import BatchPolicy
-from clustercoref.envs import Offers
+from clustercoref.envs import Episodes, Offers
 from clustercoref.envs.core.dynamics import Ints
+
+
+def give_memory(
+    episodes: Episodes, policy: BatchPolicy, encodings: Sequence[Any], encoded: Any
+) -> None:
+    """From here on the games and their forks carry it. `encoded` is the encodings as one."""
+    games = episodes._games
+    games._memory = first_memories(policy, encodings, len(games) // len(encodings))
+    if games._memory is not None:
+        games._remember = partial(next_memories, policy, encoded)
+        episodes.offers = games.offers
 
 
 def first_memories(policy: BatchPolicy, encodings: Sequence[Any], games: int) -> Any:
@@ -20,8 +32,9 @@ def first_memories(policy: BatchPolicy, encodings: Sequence[Any], games: int) ->
 def next_memories(policy: BatchPolicy, encoded: Any, offers: Offers, actions: Ints) -> Any:
     if offers.memory is None:
         return None
-    if (live := offers.counts > 0).all():
+    if (live := ~offers.done).all():
         return policy.remember(encoded, offers, actions)
     memory = offers.memory.clone()
-    memory[live] = policy.remember(encoded, offers[live], actions[live])
+    if live.any():
+        memory[live] = policy.remember(encoded, offers[live], actions[live])
     return memory

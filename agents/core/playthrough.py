@@ -94,14 +94,14 @@ def play_through(roll: Callable[[ChooseActions, Watch], Rollouts], choose: Choos
         views[:] = views or [Episode._of(episodes)]
 
     def choose_one(offers: Offers, scores: Scores) -> Ints:
-        return np.array([choose(views[0], scores[0, : 1 + offers.counts[0]]) or 0])
+        return np.array([choose(views[0], scores[0, : offers._listed(0)]) or 0])
 
     played = roll(choose_one, watch)
     [(policy, gold, _, encoded)] = played.documents
     text = gold.without_clusters().with_outputs({})
     state_of = partial(PlayedState, _encoded_by=policy, _text=text, _encoded=encoded)
     steps = tuple(
-        Step(state_of(offers, 0), scores[: 1 + offers.counts[0]], int(action), float(reward))
+        Step(state_of(offers, 0), scores[: offers._listed(0)], int(action), float(reward))
         for offers, [scores], [action], [reward] in played.moves
     )
     return Playthrough(steps, Episode._of(played.episodes))

@@ -23,7 +23,8 @@ class BatchPolicy(ABC, Generic[Encoded]):
     """Encodes a document once, and then scores the actions of many games in one call.
 
     Only `scores` is required. A policy keeps nothing of a document on itself: what `encode` returns
-    comes back as an argument. A trainable one also subclasses `torch.nn.Module`.
+    comes back as an argument. A trainable one also subclasses `torch.nn.Module`. One that sets
+    `drop = True` plays the game in which drop is an action.
     """
 
     agenda: str = "left-to-right"
@@ -51,7 +52,7 @@ class BatchPolicy(ABC, Generic[Encoded]):
 
     @abstractmethod
     def scores(self, encoded: Encoded, offers: Offers) -> Any:
-        """[len(offers), 1 + offers.width]: pass, then each merge. Masked ones are ignored."""
+        """Shaped like `offers.action_mask`: pass, each merge, any drop. Masked ones are ignored."""
 
     def join(self, encodings: Sequence[Encoded]) -> Encoded:
         """Override it to be evaluated on several documents at once; see `offers.documents`."""
@@ -89,6 +90,11 @@ class BatchPolicy(ABC, Generic[Encoded]):
         with evaluating(self):
             encoded = encoding_of(self, document, mentions)
         return Prepared(self.links_of(encoded), encoded, self.join if can_join(self) else None)
+
+
+def can_drop(policy: BatchPolicy) -> bool:
+    """A default on the class would hide a module's dropout layer of that name."""
+    return getattr(policy, "drop", False) is True
 
 
 def can_join(policy: BatchPolicy) -> bool:

@@ -10,7 +10,7 @@ from clustercoref.agents.core.encoding import EncodedDocument, encode_document
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import Mentions, evaluating
 from clustercoref.agents.core.playthrough import play_through
-from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.agents.core.scores import Scores, as_array
 from clustercoref.document import Document
 from clustercoref.envs import Decision, Episode, Shares, State, Trajectory
@@ -39,6 +39,7 @@ def record(
     are drawn from the softmax of the scores. `mentions` is as for `play`.
     """
     forced, random = force or {}, np.random.default_rng(sample)
+    drops = can_drop(policy)
     steps: list[Decision] = []
     scores_before: list[float] = []
 
@@ -46,15 +47,15 @@ def record(
         number, state = len(steps) + 1, episode.state
         noise = 0 if sample is None else random.gumbel(size=len(scores))
         action = forced.get(number, int((scores + noise).argmax()))
-        if action not in range(len(scores)):
-            raise InputError(f"step {number} has actions 0 to {len(scores) - 1}, not {action}")
-        links = tuple((int(i), int(j)) for i, j, _ in state.links)
+        links, drop = tuple((int(i), int(j)) for i, j, _ in state.links), state.drop_action
+        if action not in (*range(1 + len(links)), drop or 0):
+            offered = f"0 to {len(links)}" + (f" and {drop}" if drop else "")
+            raise InputError(f"step {number} has actions {offered}, not {action}")
         rewards = tuple(episode.action_rewards())
-        parts = _shares(encoded, state) if shares else None
+        parts = _shares(encoded, state) if shares and links else None
         scores_before.append(episode.score)
-        steps.append(
-            Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced, parts)
-        )
+        step = Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced, parts)
+        steps.append(step._replace(mention=state.current, drop_action=drop) if drops else step)
         return action
 
     with evaluating(policy):

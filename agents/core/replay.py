@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from clustercoref.agents.core.loop import joined
@@ -18,9 +19,10 @@ def replayed_scores(played: Rollouts, encodings: Sequence[Any] | None = None) ->
     if (memory := first_memories(policy, encodings, games)) is not None:
         import torch
 
-        memories = [memory]
+        memories, remember = [memory], partial(next_memories, policy, encoded)
         for move in played.moves[:-1]:
-            shown = replace(move.offers, memory=memories[-1])
-            memories.append(next_memories(policy, encoded, shown, move.actions))
-        offers = replace(offers, memory=torch.cat(memories)[torch.tensor(played.live.ravel())])
+            shown = replace(move.offers, memory=memories[-1], _remember=remember)
+            memories.append(remember(shown, move.actions))
+        memory = torch.cat(memories)[torch.tensor(played.live.ravel())]
+        offers = replace(offers, memory=memory, _remember=remember)
     return policy.scores(encoded, offers)

@@ -18,7 +18,7 @@ class Move(NamedTuple):
     """One step of all games. Those that are over pass, for no reward."""
 
     offers: Offers
-    scores: Scores  # [games, 1 + width], -inf where masked
+    scores: Scores  # [games, actions], -inf where masked
     actions: Ints  # [games]
     rewards: NDArray[np.float64]  # [games]
 
@@ -35,7 +35,7 @@ class Rollouts:
     @cached_property
     def live(self) -> NDArray[np.bool_]:
         """[steps, games]: whether a game was still going."""
-        return self._stacked([move.offers.counts > 0 for move in self.moves], np.bool_)
+        return self._stacked([~move.offers.done for move in self.moves], np.bool_)
 
     @cached_property
     def actions(self) -> Ints:
@@ -52,6 +52,14 @@ class Rollouts:
         """A row for every step of every game, in the order of `actions[live]`."""
         return Offers._joined([move.offers for move in self.moves])[self.live.ravel()]
 
+    @cached_property
+    def next_rows(self) -> Ints:
+        """[rows]: the row of `offers` that each one's action led to, or -1 where its game ended."""
+        rows = np.full((len(self.moves) + 1, len(self.episodes)), -1)
+        rows[:-1][self.live] = np.arange(self.live.sum())
+        following: Ints = rows[1:][self.live]
+        return following
+
     @property
     def mentions(self) -> Ints:
         """[games]: how many mentions each one's document has, up to the end of its piece."""
@@ -59,9 +67,11 @@ class Rollouts:
         return np.repeat(counts, len(self.episodes) // len(counts))
 
     def links_taken(self, game: int) -> list[tuple[int, int]]:
-        """The anaphor and the antecedent of each of a game's merges."""
+        """The anaphor and the antecedent of each merge of a game; of a drop, its mention twice."""
         return [
             (int(offers.anaphors[game, action - 1]), int(offers.antecedents[game, action - 1]))
+            if action <= offers.width
+            else (int(offers.current[game]), int(offers.current[game]))
             for offers, _, actions, _ in self.moves
             if (action := actions[game])
         ]

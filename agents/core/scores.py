@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.envs import Offers, State
 from clustercoref.errors import InputError
 
@@ -14,15 +14,15 @@ Scores = NDArray[np.float64]
 
 def scores_of(policy: BatchPolicy, encoded: Any, offers: Offers) -> Scores:
     """A policy is never shown a game that is over."""
-    if offers.counts.all():
+    if (live := ~offers.done).all():
         return checked_scores(policy, policy.scores(encoded, offers), offers)
-    live, scores = offers.counts > 0, np.where(offers.action_mask, 0, -np.inf)
+    scores = np.where(offers.action_mask, 0, -np.inf)
     scores[live] = scores_of(policy, encoded, offers[live])
     return scores
 
 
 def checked_scores(policy: BatchPolicy, given: Any, offers: Offers) -> Scores:
-    """[rows, 1 + width], with -inf for masked actions."""
+    """[rows, actions], with -inf for masked actions."""
 
     def refuse(cause: str) -> InputError:
         document = State(offers, 0).document
@@ -36,6 +36,8 @@ def checked_scores(policy: BatchPolicy, given: Any, offers: Offers) -> Scores:
         raise refuse(
             f"gave the shape {scores.shape}, not {offers.action_mask.shape}: a row for each game, "
             "with one score for pass and then `offers.width` for the merges"
+            + ", and one for drop"
+            * can_drop(policy)
         )
     scores = np.where(offers.action_mask, scores, -np.inf)
     if not np.isfinite(scores.max(axis=1)).all():

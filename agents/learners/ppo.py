@@ -170,5 +170,7 @@ def clipped_loss(ratios: Tensor, gains: Tensor, clip: float) -> Tensor:
 def _summaries(played: Rollouts) -> Scores:
     """What the value head sees: the merge that the policy leans to, and how sure it is."""
     odds, progress = behaviour(played)[played.live], played.live.nonzero()[0] / played.mentions[0]
-    merge = np.einsum("rk,rkf->rf", odds[:, 1:], played.offers.cluster_features)
+    merge = np.einsum(
+        "rk,rkf->rf", odds[:, 1 : 1 + played.offers.width], played.offers.cluster_features
+    )
     return np.column_stack([merge, odds[:, 0], entr(odds).sum(axis=1), progress])

@@ -1,12 +1,12 @@
 """Reward-rescaled max-margin training, from Clark and Manning, "Deep Reinforcement Learning for
 Mention-Ranking Coreference Models" (EMNLP 2016)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from clustercoref.agents.core.loop import best_actions
-from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.learners.base import Learner, Update
@@ -18,8 +18,10 @@ from clustercoref.agents.learners.terms import (
     like,
     supervised_loss,
 )
+from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.rewards import make_scorer
 from clustercoref.errors import check_range
+from clustercoref.features.flags import Flags
 
 
 class RewardRescaling(Learner):
@@ -27,7 +29,7 @@ class RewardRescaling(Learner):
 
     The policy plays greedily. Then each step's link is swapped for each other on offer, with all
     other links left in place. That is exact for a ranker, whose choices are independent. Costs
-    are multiplied by the document's mentions.
+    are multiplied by the document's mentions. A link to a mention that is dropped is lost.
 
     Args:
         margin: How far the best action should outscore a worse one.
@@ -57,30 +59,51 @@ class RewardRescaling(Learner):
 
 def swapped_scores(played: Rollouts, lesson: Lesson) -> Scores:
     """[steps, actions]: the episode's final score, had that step alone taken that action."""
-    offers, actions, board = played.offers, played.actions[:, 0], played.documents[0].board
-    steps, mentions = np.arange(len(offers)), len(board.mentions)
-    ledger = make_scorer([lesson.document], offers._boards, 1, lesson.reward, lesson.singletons)
-    ledger.start(steps[:1], steps[:1])
+    offers, actions = played.offers, played.actions[:, 0]
+    steps, taken = np.arange(len(offers)), np.flatnonzero(actions)
+    links = np.array(played.links_taken(0), np.int64).reshape(-1, 2)
+    ends = np.stack([offers.anaphors, offers.antecedents], axis=2)
+    finals = _finals(played, lesson, links, ends, lambda k: steps == taken[k])
+    if not can_drop(played.documents[0].policy):
+        return finals
+    own = np.where(offers.action_mask[:, -1], offers.current, -1)
+    drops = np.stack([own, own], axis=1)[:, None]
+    dropping = _finals(played, lesson, links, drops, lambda k: np.isin(own, links[k]))
+    return np.column_stack([finals, dropping[:, 1]])
+
+
+def _finals(
+    played: Rollouts, lesson: Lesson, links: Ints, tried: Ints, skipping: Callable[[int], Flags]
+) -> Scores:
+    """Each step gets a game that takes all links but those that it skips, and then passes or
+    takes one of its `tried` links. A link from a mention to itself is a drop."""
+    policy, _, board, _ = played.documents[0]
+    steps, mentions = np.arange(len(tried)), len(board.mentions)
+    scoring = lesson.reward, lesson.singletons, not can_drop(policy)
+    scorer = make_scorer([lesson.document], played.offers._boards, 1, *scoring)
+    scorer.start(steps[:1], steps[:1])
     node_of, new = np.arange(mentions, dtype=np.int32)[None], np.array([mentions])
 
-    def merge(link: tuple[int, int], skipping: list[int]) -> None:
+    def take(link: Ints, skipped: Flags) -> None:
         merged = np.column_stack([node_of[:, link], new])
-        merged[skipping] = -1
-        ledger.merge(merged)
+        merged[:, 1:] = -1 if link[0] == link[1] else merged[:, 1:]
+        merged[skipped] = -1
+        scorer.merge(merged)
         one, other, node = merged.T[..., None].astype(np.int32)
         np.copyto(node_of, node, where=(node_of == one) | (node_of == other))
         new[merged[:, 2] >= 0] += 1
 
     for link in board.merged:
-        merge(link, skipping=[])
-    # Each step gets a game of its own, which makes every link but that step's.
-    ledger, node_of, new = ledger.select(0 * steps), node_of[0 * steps], new[0 * steps]
-    for step, link in zip(np.flatnonzero(actions), played.links_taken(0), strict=True):
-        merge(link, skipping=[int(step)])
+        take(link, np.zeros(1, bool))
+    scorer, node_of, new = scorer.select(0 * steps), node_of[0 * steps], new[0 * steps]
+    for k, link in enumerate(links):
+        take(link, skipping(k))
 
-    ends = np.stack([offers.anaphors, offers.antecedents], axis=2)
-    nodes = node_of[steps[:, None, None], ends].astype(np.int64)
-    nodes[nodes[..., 0] == nodes[..., 1]] = -1  # masked, or joined by other links
-    gains = np.zeros(offers.action_mask.shape)
-    ledger.try_merges(nodes, gains)
-    return ledger.scores[:, None] + gains
+    nodes = np.where(tried < 0, -1, node_of[steps[:, None, None], tried]).astype(np.int64)
+    drops = tried[..., 0] == tried[..., 1]
+    joined = (nodes[..., 0] == nodes[..., 1]) & ~drops  # by other links
+    nodes[joined | (nodes < 0).any(axis=2)] = -1
+    nodes[drops, 1] = -1
+    gains = np.zeros((len(steps), 1 + tried.shape[1]))
+    scorer.try_merges(nodes, gains)
+    return scorer.scores[:, None] + gains

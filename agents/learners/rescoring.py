@@ -1,10 +1,8 @@
 """Play runs without gradients, so a learner has the policy score its steps again."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 
-import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.core.encoding import encoding_of
@@ -20,7 +18,7 @@ MASKED = -1e9  # finite, so that a masked action's probability times its log is 
 
 
 def rescore(played: Rollouts, encode_again: bool = False) -> Tensor:
-    """The scores of all `played.offers`, with gradients: [rows, 1 + width], -1e9 where masked.
+    """The scores of all `played.offers`, with gradients: [rows, actions], -1e9 where masked.
 
     After a step of the optimiser the old encoding is spent, so pass `encode_again`.
     """
@@ -41,8 +39,6 @@ def score_matrix(
     for _, run in groupby(states, key=lambda state: (state.offers._games, state.offers._board(0))):
         first, *_ = same = list(run)
         offers = Offers._joined([state.offers for state in same])
-        if first.offers.memory is not None:
-            offers = replace(offers, memory=torch.cat([state.offers.memory for state in same]))
         if not isinstance(first, PlayedState):
             encoded = encoding_of(policy, first.document, first.mentions)
         elif encode_again or first._encoded_by is not policy:
@@ -50,7 +46,7 @@ def score_matrix(
         else:
             encoded = first._encoded
         scores = masked(policy, policy.scores(encoded, offers), offers)
-        rows += [row[: 1 + merges] for row, merges in zip(scores, offers.counts, strict=True)]
+        rows += [row[: offers._listed(k)] for k, row in enumerate(scores)]
     return nn.utils.rnn.pad_sequence(rows, True, padding_value=MASKED)
 
 

@@ -81,9 +81,7 @@ class LearningToSearch(JointLearner):
         values: list[Scores] = []
 
         def value(games: Episodes) -> None:
-            costed.append(
-                (random.random(len(games)) < self.state_share) & (games.offers.counts > 0)
-            )
+            costed.append((random.random(len(games)) < self.state_share) & ~games.offers.done)
             values.append(action_values(games, costed[-1], oracle, self.rollout_steps))
 
         def roll_in(offers: Offers, scores: Scores) -> Ints:
@@ -113,7 +111,7 @@ def action_values(
     futures = games.select(np.flatnonzero(chosen).repeat(mask.shape[1]))
     futures.step((np.arange(mask.shape[1]) * mask).ravel())
     for _ in range(rollout_steps):
-        if futures.offers.counts.any():
+        if not futures.offers.done.all():
             futures.step(oracle(futures.offers).argmax(axis=1))
     return futures.scores.reshape(mask.shape) - games.scores[chosen, None]
 

@@ -59,7 +59,7 @@ def discounted(rewards: ArrayLike, gamma: float) -> Scores:
 
 
 def behaviour(played: Rollouts) -> NDArray[Any]:
-    """The probabilities that the actions were drawn with: [steps, games, 1 + width]."""
+    """The probabilities that the actions were drawn with: [steps, games, actions]."""
     scores = np.array([move.scores for move in played.moves])
     odds = np.exp(scores - scores.max(axis=2, keepdims=True))
     probabilities: NDArray[Any] = odds / odds.sum(axis=2, keepdims=True)

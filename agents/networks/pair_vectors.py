@@ -38,6 +38,8 @@ class PairVectors:
         layers: Computes the vectors of any others.
     """
 
+    drops: Tensor | None = None  # [mentions]: by how much drop outscores no antecedent, if it can
+
     def __init__(
         self,
         pairs: Tensor,
@@ -70,7 +72,10 @@ class PairVectors:
         size = min(part.pairs.shape[1] for part in parts)
         pairs = torch.cat([part.pairs[:, -size:] for part in parts])
         layers = None if candidates.complete.all() else partial(_by_document, parts, candidates)
-        return cls(pairs, torch.cat([part.alone for part in parts]), candidates, layers)
+        joined = cls(pairs, torch.cat([part.alone for part in parts]), candidates, layers)
+        if drops := [part.drops for part in parts if part.drops is not None]:
+            joined.drops = torch.cat(drops)
+        return joined
 
     @property
     def ends(self) -> Ints:
@@ -90,7 +95,7 @@ class PairVectors:
         firsts = self._firsts(offers).repeat(offers.counts).repeat(counts)
         table, rows = self._find(np.maximum(ours, theirs) + firsts, np.minimum(ours, theirs))
         merges = pooling.over(table, tensor_like(table, rows), tensor_like(table, counts))
-        offered = offers.action_mask[:, 1:]
+        offered = offers.merge_mask
         if len(merges) < offered.size:
             places = tensor_like(merges, np.flatnonzero(offered))
             merges = merges.new_zeros(offered.size, merges.shape[1]).index_copy(0, places, merges)
@@ -98,7 +103,9 @@ class PairVectors:
 
     def linked(self, offers: Offers) -> Tensor:
         """r_m of the link behind each merge: [rows, width, size]. Masked ones are arbitrary."""
-        offered, rows = offers.action_mask[:, 1:], np.zeros(offers.anaphors.shape, np.int64)
+        offered, rows = offers.merge_mask, np.zeros(offers.anaphors.shape, np.int64)
+        if not offered.any():  # there may be no pair at all
+            return self.alone.new_zeros(*offered.shape, self.alone.shape[1])
         later = np.maximum(offers.anaphors, offers.antecedents) + self._firsts(offers)[:, None]
         earlier = np.minimum(offers.anaphors, offers.antecedents)
         table, rows[offered] = self._find(later[offered], earlier[offered])
@@ -108,13 +115,18 @@ class PairVectors:
         """The anaphor's "no antecedent" vector: [rows, size]. Of several, it is their mean."""
         if offers._one_anaphor:
             return self.first_alone(offers)
-        anaphors = (offers.anaphors + self._firsts(offers)[:, None])[offers.action_mask[:, 1:]]
+        anaphors = (offers.anaphors + self._firsts(offers)[:, None])[offers.merge_mask]
         rows, counts = tensor_like(self.alone, anaphors), tensor_like(self.alone, offers.counts)
         return reduce_rows(self.alone, rows, counts, "mean")
 
     def first_alone(self, offers: Offers) -> Tensor:
-        """The "no antecedent" vector of the first merge's anaphor: [rows, size]."""
-        return _take(self.alone, offers.anaphors[:, 0] + self._firsts(offers))
+        """The "no antecedent" vector of the step's mention: [rows, size]."""
+        return _take(self.alone, offers.current + self._firsts(offers))
+
+    def dropping(self, offers: Offers) -> Tensor | None:
+        """The `drops` of the step's mention: [rows, 1]."""
+        rows = offers.current + self._firsts(offers)
+        return None if self.drops is None else _take(self.drops[:, None], rows)
 
     def cluster_features(self, offers: Offers) -> Floats:
         """Those of the offers, but in a long text sizes and gaps stop growing."""
@@ -180,7 +192,7 @@ class PairVectors:
 
     def _anaphors_pairs(self, offers: Offers) -> tuple[Ints, Ints, Ints]:
         """Like `offers.pairs()`, but only the anaphor's candidate pairs into the other cluster."""
-        anaphors = offers.anaphors[offers.action_mask[:, 1:]]
+        anaphors = offers.anaphors[offers.merge_mask]
         own = anaphors + self._firsts(offers).repeat(offers.counts)
         bounds = self.candidates.bounds[own[:, None] + np.arange(2)]
         theirs, counts = offers._members_among(self.candidates.antecedents, -1, bounds)

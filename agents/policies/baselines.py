@@ -27,8 +27,12 @@ class RandomPolicy(BatchPolicy[str]):
         return document.fingerprint
 
     def scores(self, encoded: str, offers: Offers) -> list[list[float]]:
-        seeds = (f"{self._seed} {encoded} {state.candidates}" for state in offers.states())
-        return [[d.random() for _ in range(1 + offers.width)] for d in map(random.Random, seeds)]
+        actions = offers.action_mask.shape[1]
+        seeds = (
+            f"{self._seed} {encoded} {state.candidates or state.current}"
+            for state in offers.states()
+        )
+        return [[d.random() for _ in range(actions)] for d in map(random.Random, seeds)]
 
 
 class StringMatch(BatchPolicy[Ints]):
@@ -40,5 +44,5 @@ class StringMatch(BatchPolicy[Ints]):
 
     def scores(self, encoded: Ints, offers: Offers) -> np.ndarray:
         scores = np.full(offers.action_mask.shape, 0.5)
-        scores[:, 1:] = encoded[offers.anaphors] == encoded[offers.antecedents]
+        scores[:, 1 : 1 + offers.width] = encoded[offers.anaphors] == encoded[offers.antecedents]
         return scores

@@ -35,6 +35,7 @@ class ClarkManning(Ranker):
         max_candidates: The most merges that a step offers.
         links_per_mention: How many of each mention's links "best-first" draws from.
         pass_bias: Added to pass's score outside training.
+        drop: Whether it can drop a mention, by that mention's vector and a learned detector's odds.
     """
 
     reads_mention_scores = True
@@ -48,9 +49,10 @@ class ClarkManning(Ranker):
         max_candidates: int = 8,
         links_per_mention: int = 4,
         pass_bias: float = 0.0,
+        drop: bool = False,
     ) -> None:
         super().__init__(max_candidates, pass_bias)
-        Rules(agenda, max_candidates, links_per_mention)  # checks them
+        Rules(agenda, max_candidates, links_per_mention, drop)  # checks them
         check_range("cluster_size", cluster_size, 0)
         self.agenda, self.links_per_mention = agenda, links_per_mention
         self.pairs, self.pooling = pairs or PairNetwork(), pooling or MaxMeanPooling()
@@ -62,6 +64,8 @@ class ClarkManning(Ranker):
         # Both start by reading the ranker's score, which is the last entry of r_m.
         self.u = nn.Parameter((torch.arange(pooled_size + cluster_size) == size - 1).float())
         self.pass_weights = nn.Parameter((torch.arange(size) == size - 1).float())
+        if drop:
+            self._add_drop(self.pairs)
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         """r_m of the pairs of mentions."""
@@ -77,7 +81,8 @@ class ClarkManning(Ranker):
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
         r_c = self.cluster_pair_vectors(encoded, offers)
-        return self._with_pass(encoded.passing(offers) @ self.pass_weights, r_c @ self.u)
+        passes = encoded.passing(offers) @ self.pass_weights
+        return self._with_pass(passes, r_c @ self.u, encoded.dropping(offers))
 
     def shares(self, encoded: PairVectors, state: State) -> MergeShares:
         u, pooled, found = self.u.detach(), self._pooled_size, []
@@ -92,15 +97,20 @@ class ClarkManning(Ranker):
 
     @batched
     def features(self, state: Offers) -> Floats:
-        """For an environment whose `links` is `prepare`: the pass vector, padded, then each r_c."""
+        """For an environment whose `links` is `prepare`: the pass vector, padded, then each r_c.
+
+        Drop's row is the negative of pass's.
+        """
         if not all(board.prepared and board.prepared.join == self.join for board in state._boards):
             raise InputError("an agent's features need its own encoding: give links=agent.prepare")
         rows = np.zeros((*state.action_mask.shape, len(self.u)), np.float32)
-        if (live := state.counts > 0).any():
+        if (live := ~state.done).any():
             with evaluating(self):
                 offers = (state if reads_syntax(self) else state.without_syntax())[live]
                 passing = state.encoded.passing(offers)[:, : len(self.u)].cpu().numpy()
                 rows[live, 0, : passing.shape[1]] = passing
-                rows[live, 1:] = self.cluster_pair_vectors(state.encoded, offers).cpu().numpy()
+                r_c = self.cluster_pair_vectors(state.encoded, offers)
+                rows[live, 1 : 1 + state.width] = r_c.cpu().numpy()
+            rows[:, 1 + state.width :] = -rows[:, :1]
             rows[~state.action_mask] = 0
         return rows

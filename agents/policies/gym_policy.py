@@ -30,13 +30,14 @@ class GymPolicy(BatchPolicy[Any]):
         act: Takes an observation, and gives an action or a score for each action. As in the
             environment, a masked action is a pass.
         env: The environment that the model was trained on, single or vector, from which the
-            agenda, the candidates, the links and the features are taken.
+            agenda, the candidates, the links, the features and drop are taken.
     """
 
     def __init__(self, act: Callable[[Observation], Any], env: Any) -> None:
         game = _game_inside(env)
         self.agenda, self.max_candidates = str(game._rules.agenda), game._rules.max_candidates
         self.links_per_mention = game._rules.links_per_mention
+        self.drop, self._actions = bool(game._rules.drop), game._rules.actions
         self._act, self._linker, self._features = act, game._sampler.linker, game._features
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> AnyLinks | Prepared | None:
@@ -47,17 +48,17 @@ class GymPolicy(BatchPolicy[Any]):
 
     def scores(self, encoded: object, offers: Offers) -> np.ndarray:
         seen, scores = observe(offers, self._features), np.full(offers.action_mask.shape, -np.inf)
-        for row, merges in enumerate(offers.counts):
+        for row, offered in enumerate(seen["action_mask"].astype(bool)):
             answer = np.asarray(self._act({name: rows[row] for name, rows in seen.items()})).ravel()
             if len(answer) == 1:
-                action = checked_action(answer.item(), self.max_candidates)
-                scores[row, action if action <= merges else 0] = 0
-            elif len(answer) == 1 + self.max_candidates:
-                scores[row, : 1 + merges] = answer[: 1 + merges]
+                action = checked_action(answer.item(), self._actions)
+                scores[row, action if offered[action] else 0] = 0
+            elif len(answer) == self._actions:
+                scores[row, offers.action_mask[row]] = answer[offered]
             else:
                 raise InputError(
                     f"act gave {len(answer)} numbers; it must give one action, or a score for "
-                    f"each of the environment's {1 + self.max_candidates}"
+                    f"each of the environment's {self._actions}"
                 )
         return scores
 

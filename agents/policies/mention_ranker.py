@@ -14,15 +14,22 @@ class MentionRanker(Ranker):
         max_candidates: The most merges that a step offers.
         pass_bias: Added to pass's score outside training. On new text a trained policy tends to
             merge too readily.
+        drop: Whether it can drop a mention, by that mention's vector and a learned detector's odds.
     """
 
     reads_mention_scores = True
 
     def __init__(
-        self, pairs: PairNetwork | None = None, max_candidates: int = 8, pass_bias: float = 0.0
+        self,
+        pairs: PairNetwork | None = None,
+        max_candidates: int = 8,
+        pass_bias: float = 0.0,
+        drop: bool = False,
     ) -> None:
         super().__init__(max_candidates, pass_bias)
         self.pairs = pairs or PairNetwork()
+        if drop:
+            self._add_drop(self.pairs)
 
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         return self._with_detector(self.pairs, document, mentions)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from clustercoref.agents.core.model import detector_of
 from clustercoref.agents.core.oracle import entities_of
-from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.agents.detectors.learned import LearnedDetector
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.networks.pairs import PairNetwork, spread
@@ -38,28 +38,49 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
         return PairVectors.joined(encodings)
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
-        return self._with_pass(encoded.first_alone(offers)[:, -1], encoded.linked(offers)[..., -1])
+        passes, merges = encoded.first_alone(offers)[:, -1], encoded.linked(offers)[..., -1]
+        return self._with_pass(passes, merges, encoded.dropping(offers))
 
     def loss(self, document: Document) -> Tensor:
         mentions, vectors = self.encoded_for_loss(document)
         return ranking_loss(vectors, document, mentions)
 
-    def _with_pass(self, passes: Tensor, merges: Tensor) -> Tensor:
-        biased = passes if self.training else passes + self.pass_bias
-        return torch.cat([biased[:, None], merges], dim=1)
+    def _with_pass(self, passes: Tensor, merges: Tensor, drops: Tensor | None = None) -> Tensor:
+        biased = (passes if self.training else passes + self.pass_bias)[:, None]
+        return torch.cat([biased, merges, *([] if drops is None else [biased + drops])], dim=1)
+
+    def _add_drop(self, pairs: PairNetwork) -> None:
+        """At first it drops only what a learned detector finds less likely than not."""
+        self.drop, self.drop_score = True, nn.Linear(pairs.size - 1, 1)
+        nn.init.zeros_(self.drop_score.weight)
+        nn.init.zeros_(self.drop_score.bias)
 
     def _with_detector(
         self, pairs: PairNetwork, document: Document, mentions: tuple[Span, ...]
     ) -> PairVectors:
-        """The network's vectors. A joint detector adds both mentions' scores to each pair's."""
-        detector = detector_of(self)
-        if not (isinstance(detector, LearnedDetector) and detector.joint):
-            return pairs(document, mentions)  # type: ignore[no-any-return]
-        passage = detector.read(document)
-        vectors: PairVectors = pairs(passage, mentions)
-        used = vectors.candidates.used
-        scores = detector.log_probabilities(passage, tuple(mentions[i] for i in used))
-        return vectors.with_mention_scores(spread(scores, used, len(mentions)))
+        """The network's vectors. A joint detector adds both mentions' scores to each pair's, and
+        any learned one adds its log-odds against a mention to that mention's drop."""
+        detector, drop = detector_of(self), can_drop(self)
+        doubts: Tensor | float = 0.0
+        if isinstance(detector, LearnedDetector) and (detector.joint or drop):
+            passage = detector.read(document)
+            vectors: PairVectors = pairs(passage, mentions)
+            used = vectors.candidates.used
+            found = detector.log_probabilities(passage, tuple(mentions[i] for i in used))
+            scores = spread(found, used, len(mentions))
+            if detector.joint:
+                vectors = vectors.with_mention_scores(scores)
+            doubts = _log_odds_against(scores if detector.joint else scores.detach())
+        else:
+            vectors = pairs(document, mentions)
+        if drop:
+            vectors.drops = self.drop_score(vectors.alone[:, :-1])[:, 0] + doubts
+        return vectors
+
+
+def _log_odds_against(log_probabilities: Tensor) -> Tensor:
+    finite = log_probabilities.clamp(max=-1e-6)
+    return (-finite.expm1()).log() - finite
 
 
 def ranking_loss(
@@ -68,7 +89,8 @@ def ranking_loss(
     """The negative marginal log-likelihood of the right antecedents (Durrett and Klein 2013).
 
     `scores` is a table like `antecedent_scores()`, or the vectors themselves, which also serve in a
-    long text. They are those of `mentions`, by default the gold ones.
+    long text. They are those of `mentions`, by default the gold ones. Where the vectors score drop,
+    that is the right choice for a spurious mention.
     """
     entities = entities_of(gold.clusters, gold.mentions if mentions is None else mentions)
     if isinstance(scores, PairVectors):
@@ -79,6 +101,10 @@ def ranking_loss(
         table = vectors.alone.new_full(cells.shape, -torch.inf)
         table = table.masked_scatter(tensor_like(table, cells), vectors.pairs[:, -1])
         scores = torch.cat([vectors.alone[in_play.start : in_play.stop, -1:], table], dim=1)
+        if vectors.drops is not None:
+            drops = scores[:, 0] + vectors.drops[in_play.start : in_play.stop]
+            scores = torch.cat([scores, drops[:, None]], dim=1)
+            right = np.column_stack([right, entities[in_play.start : in_play.stop] < 0])
     else:
         right = np.tril(entities[:, None] == entities, -1)
         right &= (scores[:, 1:] != -torch.inf).cpu().numpy()  # only candidate pairs have a score

@@ -19,7 +19,8 @@ class _Part:
 class Scoreboard:
     """Gives the exact change that a merge makes, from only the columns that it touches.
 
-    A cluster's id is its position in `clusters`. A merge keeps the lower of its two ids.
+    A cluster's id is its position in `clusters`. A merge keeps the lower of its two ids. A
+    cluster that is merged with `None` is dropped.
     """
 
     def __init__(
@@ -39,15 +40,17 @@ class Scoreboard:
         self._tallies = [metric.tally(scored, self._key) for metric in self._metrics]
         self.score = self._score(self._tallies)
 
-    def delta(self, first: int, second: int) -> float:
+    def delta(self, first: int, second: int | None) -> float:
         """What merging two clusters would add to the score."""
         return self._score(self._after(first, second)[0]) - self.score
 
-    def merge(self, first: int, second: int) -> float:
+    def merge(self, first: int, second: int | None) -> float:
         """Merge two clusters, and return what that added to the score."""
-        kept, gone = sorted((first, second))
+        kept, gone = (first, first) if second is None else sorted((first, second))
         self._tallies, touched = self._after(first, second)
-        self._columns[kept] = self._columns[kept].joined(self._columns.pop(gone))
+        column = self._columns.pop(gone)
+        if second is not None:
+            self._columns[kept] = self._columns[kept].joined(column)
         if self._part_of:
             part = _Part((self._part_of[kept].ids | self._part_of.pop(gone).ids) - {gone})
             part.tallies.update(enumerate(touched))
@@ -66,23 +69,24 @@ class Scoreboard:
             total += metric.score(metric.counts(tally, self._key)).f1
         return total / len(tallies)
 
-    def _after(self, first: int, second: int) -> tuple[list[Tally], list[Tally]]:
+    def _after(self, first: int, second: int | None) -> tuple[list[Tally], list[Tally]]:
         """By metric, the tally of the whole table after a merge, and of what it tallied again."""
         if first == second:
             raise ValueError("a cluster cannot merge with itself")
-        key, one, other = self._key, self._columns[first], self._columns[second]
-        merged, tallies, touched = one.joined(other), [], []
+        key, spent = self._key, [first] if second is None else [first, second]
+        columns, tallies, touched = [self._columns[i] for i in spent], [], []
+        merged = [] if second is None else [Column.joined(*columns)]
         for place, (metric, tally) in enumerate(zip(self._metrics, self._tallies, strict=True)):
             if metric.additive_over == "clusters":
-                ids, olds = [], [metric.tally(key.scored((one, other)), key)]
+                ids, olds = [], [metric.tally(key.scored(columns), key)]
             elif metric.additive_over == "parts":
-                parts = dict.fromkeys((self._part_of[first], self._part_of[second]))
+                parts = dict.fromkeys(self._part_of[i] for i in spent)
                 ids = [i for part in parts for i in part.ids]
                 olds = [self._tally_of(part, place) for part in parts]
             else:
                 ids, olds = list(self._columns), [tally]
             rest = key.scored([self._columns[i] for i in ids if i != first and i != second])
-            touched.append(metric.tally([merged, *rest], key))
+            touched.append(metric.tally([*merged, *rest], key))
             for old in olds:
                 tally = tuple(map(sub, tally, old))
             tallies.append(tuple(map(add, tally, touched[-1])))

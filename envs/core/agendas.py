@@ -10,7 +10,7 @@ from clustercoref.envs.core.boards import Board, Boards
 from clustercoref.envs.core.checks import whole_number, whole_numbers
 from clustercoref.envs.core.dynamics import AS_RECORDED, BEST_FIRST, BY_ANAPHOR, Ints, Queue, Reals
 from clustercoref.envs.core.links import Links
-from clustercoref.errors import check_range, unknown
+from clustercoref.errors import InputError, check_range, unknown
 
 AGENDAS = ("left-to-right", "easy-first", "best-first")
 
@@ -20,6 +20,7 @@ class Script:
     """The agenda of a replay: each step offers the (anaphor, antecedent) links that it did."""
 
     steps: Sequence[Sequence[tuple[int, int]]]
+    mentions: Sequence[int] = ()  # with drop: each step's own
 
 
 class _Ordered(NamedTuple):
@@ -36,6 +37,7 @@ class Rules:
     agenda: str | Script = "left-to-right"
     max_candidates: int = 32
     links_per_mention: int = 8
+    drop: bool = False
 
     def __post_init__(self) -> None:
         for name in ("max_candidates", "links_per_mention"):
@@ -43,6 +45,18 @@ class Rules:
             check_range(name, getattr(self, name), 1)
         if not isinstance(self.agenda, Script) and self.agenda not in AGENDAS:
             raise unknown("agenda", self.agenda, AGENDAS)
+        if self.drop not in (True, False):
+            raise InputError(f"drop must be true or false, not {self.drop!r:.60}")
+        if self.drop and self.agenda == "best-first":
+            raise InputError(
+                "drop needs an agenda in which each mention has its own step, and best-first has "
+                "none; use left-to-right or easy-first"
+            )
+
+    @property
+    def actions(self) -> int:
+        """How many an environment has: pass, the merges, and perhaps drop."""
+        return 1 + self.max_candidates + bool(self.drop)
 
     def queue(self, boards: Boards) -> Queue:
         """An agenda is an order of the links, and a way to read them."""
@@ -60,11 +74,14 @@ class Rules:
             merged=np.concatenate([board.merged for board in boards]),
             merged_starts=np.cumsum([0, *(len(board.merged) for board in boards)]),
             mode=self._mode,
+            drop=bool(self.drop),
         )
 
     def width(self, queue: Queue) -> int:
         """The most merges that a step can offer, and at least 1."""
         longest_turn = int((queue.turn_ends - np.arange(len(queue.turn_ends))).max(initial=1))
+        if self.drop:  # it has the same number in every document
+            return max(self.max_candidates, longest_turn - 1 if self._mode == AS_RECORDED else 1)
         return longest_turn if self._mode == AS_RECORDED else min(longest_turn, self.max_candidates)
 
     @property
@@ -75,8 +92,8 @@ class Rules:
 
     def _ordered(self, board: Board) -> _Ordered:
         if isinstance(self.agenda, Script):
-            return _scripted(self.agenda, len(board.mentions))
-        links = board.links
+            return _scripted(self.agenda, len(board.mentions), self.drop)
+        links = _with_a_turn_each(board) if self.drop else board.links
         if self.agenda == "left-to-right":
             return _Ordered(links.anaphors, links.antecedents, links.scores, links.anaphors)
         best = np.searchsorted(links.anaphors, links.anaphors)  # each anaphor's first link
@@ -90,10 +107,22 @@ class Rules:
         return _Ordered(links.anaphors[order], links.antecedents[order], links.scores[order], turns)
 
 
-def _scripted(script: Script, mentions: int) -> _Ordered:
-    anaphors = whole_numbers("anaphors", [i for step in script.steps for i, _ in step])
-    antecedents = whole_numbers("antecedents", [j for step in script.steps for _, j in step])
+def _with_a_turn_each(board: Board) -> Links:
+    """A mention without links gets one to itself, which offers no merge and is the easiest."""
+    links = board.links
+    lone = np.setdiff1d(np.arange(board.begins_at, len(board.scored)), links.anaphors)
+    places = links.anaphors.searchsorted(lone)
+    i, j = (np.insert(ends, places, lone) for ends in (links.anaphors, links.antecedents))
+    return Links(i, j, np.insert(links.scores, places, np.inf))
+
+
+def _scripted(script: Script, mentions: int, drop: bool) -> _Ordered:
+    steps = script.steps
+    if drop:
+        steps = [[(own, own), *step] for own, step in zip(script.mentions, steps, strict=True)]
+    anaphors = whole_numbers("anaphors", [i for step in steps for i, _ in step])
+    antecedents = whole_numbers("antecedents", [j for step in steps for _, j in step])
     scores = np.zeros(len(anaphors))
     Links(anaphors, antecedents, scores).check(mentions)
-    lengths = np.array([len(step) for step in script.steps], np.int64)
+    lengths = np.array([len(step) for step in steps], np.int64)
     return _Ordered(anaphors, antecedents, scores, np.arange(len(lengths)).repeat(lengths))

@@ -1,8 +1,10 @@
 """What games are played on. There is no gold on a board."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,8 +44,10 @@ class Board:
     mentions: tuple[Span, ...]
     links: Links
     prepared: Prepared | None = None
-    # [merges, 2]: pairs of mentions whose clusters are joined before the first step
+    # [merges, 2]: pairs of mentions whose clusters are joined before the first step. A mention
+    # that is paired with itself has been dropped.
     merged: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    begins_at: int = 0  # the mentions before it have had their steps
     ends_at: int | None = None  # the mentions from here on are neither played nor scored
 
     @classmethod
@@ -69,7 +73,22 @@ class Board:
         kept = np.arange(*old.anaphors.searchsorted([anaphors.start, anaphors.stop]))
         kept = kept[old.antecedents[kept] < anaphors.stop]
         links = Links(old.anaphors[kept], old.antecedents[kept], old.scores[kept])
-        return replace(self, links=links, merged=merged, ends_at=anaphors.stop)
+        return replace(
+            self, links=links, merged=merged, begins_at=anaphors.start, ends_at=anaphors.stop
+        )
+
+    def with_clusters(self, clusters: Iterable[Iterable[int]], spans: Sequence[Span]) -> "Board":
+        """Games start from these clusters of indices into `spans`, the mentions in any order."""
+        groups, place = as_clusters(clusters), {span: i for i, span in enumerate(self.mentions)}
+        for index, times in Counter(i for group in groups for i in group).items():
+            if not 0 <= index < len(spans):
+                raise InputError(
+                    f"a cluster has {index}, which is outside the {len(spans)} mentions"
+                )
+            if times > 1:
+                raise InputError(f"the clusters have mention {index} more than once")
+        pairs = [pair for group in groups for pair in pairwise(place[spans[i]] for i in group)]
+        return replace(self, merged=np.array(pairs, np.int64).reshape(-1, 2))
 
     @property
     def scored(self) -> tuple[Span, ...]:
@@ -131,6 +150,16 @@ def as_spans(mentions: Iterable[tuple[int, int]]) -> tuple[Span, ...]:
         )
     except TypeError as error:
         raise InputError(f"mentions must be (start, end): {error}") from error
+
+
+def as_clusters(clusters: Iterable[Iterable[int]]) -> list[list[int]]:
+    try:
+        groups = [[whole_number("a mention's index", i) for i in group] for group in clusters]
+    except TypeError as error:
+        raise InputError(f"clusters must be lists of mentions' indices: {error}") from error
+    if not all(groups):
+        raise InputError("a cluster is empty")
+    return groups
 
 
 def _span(start: object, end: object) -> Span:

@@ -1,4 +1,4 @@
-"""The built-in metrics, compiled, and kept up to date as clusters merge.
+"""The built-in metrics, compiled, and kept up to date as clusters merge and mentions are dropped.
 
 `clustercoref.metrics` defines them, and a property test holds the two together. The contingency
 table `t` counts the mentions that each cluster shares with each entity. It is sparse: one of a
@@ -98,10 +98,13 @@ def start(keys: Keys, t: Contingency, games: Ints, boards: Ints, scores: Reals) 
 
 @kernel
 def merge(keys: Keys, t: Contingency, search: Search, merged: Ints, scores: Reals) -> None:
-    """Follow the merges of one step, and bring the scores up to date."""
+    """Follow the merges and drops of one step, and bring the scores up to date."""
     for g in range(len(merged)):
         if merged[g, 2] >= 0:
             _merge(keys, t, search, g, merged[g, 0], merged[g, 1], merged[g, 2])
+            scores[g] = _score(keys, t.board[g], t.sums[g])
+        elif merged[g, 0] >= 0:
+            _drop(keys, t, search, g, merged[g, 0])
             scores[g] = _score(keys, t.board[g], t.sums[g])
 
 
@@ -109,7 +112,7 @@ def merge(keys: Keys, t: Contingency, search: Search, merged: Ints, scores: Real
 def try_merges(
     keys: Keys, t: Contingency, search: Search, nodes: Ints, scores: Reals, out: Reals
 ) -> None:
-    """Write what each merge on offer would add to its game's score, after a column for pass."""
+    """Write what each merge or drop would add to its game's score, after a column for pass."""
     spare = len(t.board) - 1
     for g in range(len(nodes)):
         for k in range(nodes.shape[1]):
@@ -123,7 +126,12 @@ def try_merges(
                         table[spare, i] = table[g, i]
                 for i in range(t.dual.shape[1]):
                     t.dual[spare, i] = t.dual[g, i]
-                _merge(keys, t, search, spare, one, other, t.size.shape[1] - 1)
+                if other < 0:
+                    _drop(keys, t, search, spare, one)
+                else:
+                    _merge(keys, t, search, spare, one, other, t.size.shape[1] - 1)
+            elif other < 0:
+                _uncount(keys, t, g, one, t.sums[spare])
             else:
                 _recount(keys, t, g, one, other, t.sums[spare])
             out[g, 1 + k] = _score(keys, t.board[g], t.sums[spare]) - scores[g]
@@ -154,6 +162,28 @@ def _merge(
         t.holder[g, a], last, a = node, a, t.next_cell[g, a]
     if _aligns(keys):
         _realign(keys, t, search, g, one, other, node)
+
+
+@kernel
+def _drop(keys: Keys, t: Contingency, search: Search, g: int, mention: int) -> None:
+    _uncount(keys, t, g, mention, t.sums[g])
+    entity, mate = keys.entity[t.board[g], mention], np.int64(t.mate[g, mention])
+    t.shared[g, mention] = 0
+    if keys.smallest == 1 and entity >= 0:
+        t.scored[g, entity] -= 1
+    if _aligns(keys) and mate >= 0:
+        t.sums[g].aligned -= t.dual[g, mention]
+        t.mate[g, mention] = t.mate[g, mate] = -1
+        if t.dual[g, mate] > 0:
+            t.sums[g].aligned -= _settle(keys, t, search, g, mate)
+
+
+@kernel
+def _uncount(keys: Keys, t: Contingency, g: int, mention: int, sums: Any) -> None:
+    """Make the sums what they would be after a drop, but for CEAF's alignment."""
+    _count(keys, t, g, mention, np.int64(-1), -1.0, sums)
+    if keys.smallest == 1 and keys.entity[t.board[g], mention] >= 0:
+        sums.paired_in_key -= t.scored[g, keys.entity[t.board[g], mention]] - 1
 
 
 @kernel

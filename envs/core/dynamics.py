@@ -17,6 +17,7 @@ Ints = NDArray[np.int64]
 Small = NDArray[np.int32]
 Reals = NDArray[np.float64]
 BY_ANAPHOR, BEST_FIRST, AS_RECORDED = range(3)  # the ways to read a queue
+DROPPED = -2  # a dropped mention's mark is this, less the number of the step that dropped it
 
 
 class Queue(NamedTuple):
@@ -28,9 +29,10 @@ class Queue(NamedTuple):
     turn_ends: Ints  # [links]: where the links of the next turn begin
     starts: Ints  # [boards + 1]: where each board's links begin
     mentions: Ints  # [boards]: how many it has
-    merged: Ints  # [merges, 2]: the mentions whose clusters are joined before the first step
+    merged: Ints  # [merges, 2]: as on a board
     merged_starts: Ints  # [boards + 1]
     mode: int  # the way to read it
+    drop: bool  # whether that is an action, the one after the last column of merges
 
 
 class Position(NamedTuple):
@@ -96,14 +98,14 @@ class Offered(NamedTuple):
     antecedents: Ints  # [rows, width]
     scores: Reals  # [rows, width]: of the links
     nodes: Ints  # [rows, width, 2]: the anaphor's cluster, and the antecedent's
+    turns: Ints  # [rows, 2]: the step's mention, or -1 at the end; and again if it can be dropped
 
     @classmethod
     def empty(cls, rows: int, width: int) -> "Offered":
         shape = rows, width
         ends = np.empty(shape, np.int64), np.empty(shape, np.int64)
-        return cls(
-            np.empty(rows, np.int64), *ends, np.empty(shape), np.empty((*shape, 2), np.int64)
-        )
+        nodes, turns = np.empty((*shape, 2), np.int64), np.empty((rows, 2), np.int64)
+        return cls(np.empty(rows, np.int64), *ends, np.empty(shape), nodes, turns)
 
     def rows(self, chosen: Any) -> "Offered":
         return Offered._make(np.ascontiguousarray(array[chosen]) for array in self)
@@ -123,7 +125,10 @@ def start(
             p.leaders[g, mention] = p.since[g, mention] = mention
         for given in range(queue.merged_starts[board], queue.merged_starts[board + 1]):
             i, j = queue.merged[given, 0], queue.merged[given, 1]
-            _merge(p, g, _cluster_of(p, g, i), _cluster_of(p, g, j))
+            if i == j:
+                p.marks[g, i] = DROPPED
+            else:
+                _merge(p, g, _cluster_of(p, g, i), _cluster_of(p, g, j))
         _offer(queue, p, g, offered, rows[k])
 
 
@@ -138,20 +143,25 @@ def take(
     after: Offered,
 ) -> int:
     """Take an action in every row, and write the next offers to `after`. `merged` gets the two
-    nodes and their new one, or -1.
+    nodes and their new one; or a dropped mention alone; and -1 elsewhere.
 
     It returns -1; or, having changed nothing, the first row whose action is not on offer.
     """
+    drop = 1 + offered.scores.shape[1]
     for row in range(len(games)):
-        if not 0 <= actions[row] <= offered.counts[row]:
+        drops = actions[row] == drop and offered.turns[row, 1] >= 0
+        if not (drops or 0 <= actions[row] <= offered.counts[row]):
             return row
     for row in range(len(games)):
         g, action = games[row], actions[row]
         merged[row, 0] = merged[row, 1] = merged[row, 2] = -1
-        if offered.counts[row]:
+        if offered.turns[row, 0] >= 0:
             p.actions[g, p.steps[g]] = action
             p.steps[g] += 1
-            if action:
+            if action == drop:
+                merged[row, 0] = offered.turns[row, 1]
+                p.marks[g, merged[row, 0]] = DROPPED - p.steps[g]
+            elif action:
                 one, other = offered.nodes[row, action - 1, 0], offered.nodes[row, action - 1, 1]
                 merged[row, 0], merged[row, 1] = one, other
                 merged[row, 2] = _merge(p, g, one, other)
@@ -177,6 +187,11 @@ def _offer(queue: Queue, p: Position, g: int, offered: Offered, row: int) -> Non
         offered.anaphors[row, k] = offered.antecedents[row, k] = -1
         offered.nodes[row, k, 0] = offered.nodes[row, k, 1] = -1
         offered.scores[row, k] = 0
+    offered.turns[row, 0], offered.turns[row, 1] = offered.anaphors[row, 0], -1
+    if queue.drop and p.cursor[g] < queue.starts[p.board[g] + 1]:
+        offered.turns[row, 0] = mention = queue.anaphors[p.cursor[g]]
+        if _cluster_of(p, g, mention) == mention and p.marks[g, mention] > DROPPED:
+            offered.turns[row, 1] = mention
 
 
 @kernel
@@ -230,24 +245,24 @@ def _offer_next_anaphor(queue: Queue, p: Position, g: int, offered: Offered, row
         own = _cluster_of(p, g, queue.anaphors[turn])
         for link in range(turn, queue.turn_ends[turn]):
             other = _cluster_of(p, g, queue.antecedents[link])
-            if other != own and p.marks[g, other] != turn:
+            if other != own and DROPPED < p.marks[g, other] != turn:
                 p.marks[g, other] = turn
                 _append(queue, link, own, other, offered, row)
                 if offered.counts[row] == offered.scores.shape[1]:
                     return
-        if offered.counts[row]:
+        if offered.counts[row] or queue.drop:
             return
         p.cursor[g] = queue.turn_ends[turn]
 
 
 @kernel
 def _offer_recorded(queue: Queue, p: Position, g: int, offered: Offered, row: int) -> None:
-    """All of the turn's links, but for any within one cluster."""
+    """All of the turn's links, but for any within one cluster or with a dropped mention."""
     if p.cursor[g] < queue.starts[p.board[g] + 1]:
         for link in range(p.cursor[g], queue.turn_ends[p.cursor[g]]):
             one = _cluster_of(p, g, queue.anaphors[link])
             other = _cluster_of(p, g, queue.antecedents[link])
-            if one != other:
+            if one != other and min(p.marks[g, one], p.marks[g, other]) > DROPPED:
                 _append(queue, link, one, other, offered, row)
 
 

@@ -1,17 +1,19 @@
 """A batch of games without their gold: all that a policy may see, or look ahead in."""
 
 import copy
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from clustercoref.envs.core import dynamics
 from clustercoref.envs.core.agendas import Rules
 from clustercoref.envs.core.boards import Boards
 from clustercoref.envs.core.checks import chosen_rows, whole_numbers
 from clustercoref.envs.core.cluster_features import Summaries
-from clustercoref.envs.core.dynamics import BY_ANAPHOR, Ints, Offered, Position
-from clustercoref.envs.core.offers import Offers
+from clustercoref.envs.core.dynamics import BY_ANAPHOR, DROPPED, Ints, Offered, Position
+from clustercoref.envs.core.offers import Offers, Remember
 from clustercoref.errors import InputError
 
 
@@ -30,6 +32,8 @@ class Games:
         self._playing = rows = np.arange(len(chosen))  # [rows]: each one's game in the position
         self._offered = Offered.empty(len(chosen), rules.width(self._queue))
         self._summaries: dict[bool, Summaries] = {}  # by whether the syntax is hidden
+        self._memory: Any = None  # [rows, ...]: a recurrent policy's
+        self._remember: Remember | None = None
         dynamics.start(self._queue, self._position, rows, chosen, rows, self._offered)
 
     def __len__(self) -> int:
@@ -39,7 +43,13 @@ class Games:
     def offers(self) -> Offers:
         """What each game offers now. A game that is over offers no merge."""
         steps = self._position.steps.take(self._playing)
-        return Offers(self, self._boards, self._playing, steps, self._offered)
+        memory = self._memory, self._remember
+        return Offers(self, self._boards, self._playing, steps, self._offered, *memory)
+
+    @property
+    def done(self) -> NDArray[np.bool_]:
+        """[games]: which are over."""
+        return self._offered.turns[:, 0] < 0
 
     def step(self, actions: ArrayLike) -> None:
         """Take an action in every game. In one that is over, that must be 0."""
@@ -48,18 +58,38 @@ class Games:
     def select(self, games: ArrayLike) -> "Games":
         """Independent copies of these games, in this order. One may be named several times."""
         rows = chosen_rows(games, len(self))
-        return self._copies(self._playing[rows], self._offered.rows(rows))
+        twin = self._copies(self._playing[rows], self._offered.rows(rows))
+        twin._memory = None if self._memory is None else self._memory[rows]
+        return twin
+
+    @staticmethod
+    def join(batches: Iterable["Games"]) -> "Games":
+        """One batch with copies of all their games. They must be forks of the same play."""
+        parts = [games.select(np.arange(len(games))) for games in batches]
+        if not parts or any(part._queue is not parts[0]._queue for part in parts):
+            raise InputError("only games that were forked from the same play can be joined")
+        twin, offers = copy.copy(parts[0]), Offers._joined([part.offers for part in parts])
+        tables = zip(*(part._position for part in parts), strict=True)
+        twin._position, twin._playing = (
+            Position(*map(np.concatenate, tables)),
+            np.arange(len(offers)),
+        )
+        twin._offered, twin._memory = offers._offered, offers.memory
+        return twin
 
     def _take(self, actions: Ints) -> Ints:
-        """Returns each row's two merged nodes and their new one, or -1: [rows, 3]."""
+        """Returns each row's merged nodes and their new one, or its dropped mention: [rows, 3]."""
+        shown = None if self._memory is None else self.offers
         before, merged = self._offered, np.empty((len(actions), 3), np.int64)
         after = Offered.empty(*before.scores.shape)
         row = dynamics.take(
             self._queue, self._position, self._playing, before, actions, merged, after
         )
         if row >= 0:
-            raise InputError(f"no action {actions[row]}; this step has 0 to {before.counts[row]}")
+            raise self.offers._no_action(row, actions[row])
         self._offered = after
+        if shown is not None and self._remember:
+            self._memory = self._remember(shown, actions)
         return merged
 
     def _restarted(self, rows: Ints, boards: Ints) -> "Games":
@@ -78,6 +108,7 @@ class Games:
         twin = copy.copy(self)
         twin._position = self._position.copies(games, spare)
         twin._playing, twin._offered, twin._summaries = np.arange(len(games)), offered, {}
+        twin._memory = None
         return twin
 
     def _as_at(self, games: Ints, steps: Ints, offered: Offered) -> "Games":
@@ -96,14 +127,16 @@ class Games:
         return past
 
     def _merges_so_far(self, rows: Ints) -> Ints:
-        """[merges, all rows, 3]: those of these rows, each laid out as `_take` returns it."""
+        """[merges, all rows, 3]: these rows' merges and drops, laid out as `_take` returns them."""
         p, games = self._position, self._playing[rows]
         firsts = self._boards.sizes[p.board[games]]
-        counts = p.nodes[games] - firsts
-        merges = np.full((counts.max(initial=0), len(self), 3), -1)
-        for k in np.flatnonzero(counts):
+        counts, dropped = p.nodes[games] - firsts, p.marks[games] <= DROPPED
+        totals = counts + dropped.sum(axis=1)
+        merges = np.full((totals.max(initial=0), len(self), 3), -1)
+        for k in np.flatnonzero(totals):
             nodes = firsts[k] + np.arange(counts[k])
             merges[: counts[k], rows[k]] = np.column_stack([p.parts[games[k], nodes], nodes])
+            merges[counts[k] : totals[k], rows[k], 0] = np.flatnonzero(dropped[k])
         return merges
 
     def _summaries_on(self, boards: Boards) -> Summaries:

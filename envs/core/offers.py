@@ -1,6 +1,7 @@
 """What a policy sees of a batch of games. There is no gold anywhere in it."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -21,14 +22,15 @@ if TYPE_CHECKING:
     from clustercoref.envs.core.games import Games
 
 Array = TypeVar("Array", bound=NDArray[Any])
+Remember = Callable[["Offers", Ints], Any]  # from a step's offers and actions to the next memory
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Offers:
     """An immutable snapshot, with a row for each game and a column for each merge on offer.
 
-    Action 0 is pass, and action k makes the merge in column k - 1. Rows may also be the steps of
-    one game: a learner scores a whole episode in one call.
+    Action 0 is pass, and action k makes the merge in column k - 1. Where drop is an action, it is
+    the last. Rows may also be the steps of one game: a learner scores a whole episode in one call.
     """
 
     _games: "Games"
@@ -37,6 +39,7 @@ class Offers:
     _step: Ints  # [rows]: how many actions the game had taken
     _offered: Offered
     memory: Any = field(default=None)  # [rows, ...]: a recurrent policy's state
+    _remember: Remember | None = None  # keeps it up to date in a fork
 
     def __len__(self) -> int:
         return len(self._game)
@@ -46,19 +49,22 @@ class Offers:
         offered = self._offered.rows(rows)
         game, step = (np.ascontiguousarray(array[rows]) for array in (self._game, self._step))
         memory = None if self.memory is None else self.memory[rows]
-        return Offers(self._games, self._boards, game, step, offered, memory)
+        return Offers(self._games, self._boards, game, step, offered, memory, self._remember)
 
     @classmethod
     def _joined(cls, parts: Sequence["Offers"]) -> "Offers":
-        """The rows of several offers from the same games, without their memory."""
+        """The rows of several offers from the same games."""
         offered = Offered(*map(np.concatenate, zip(*(p._offered for p in parts), strict=True)))
         game = np.concatenate([p._game for p in parts])
         step = np.concatenate([p._step for p in parts])
-        return cls(parts[0]._games, parts[0]._boards, game, step, offered)
+        first, memories = parts[0], [p.memory for p in parts]
+        # Only a policy that has imported torch has a memory.
+        memory = None if first.memory is None else sys.modules["torch"].cat(memories)
+        return cls(first._games, first._boards, game, step, offered, memory, first._remember)
 
     @property
     def width(self) -> int:
-        """The number of columns: `max_candidates`, or fewer where no step could fill them."""
+        """`max_candidates`; or without drop, fewer where no step could fill so many columns."""
         return int(self._offered.anaphors.shape[1])
 
     @property
@@ -68,8 +74,23 @@ class Offers:
 
     @cached_property
     def action_mask(self) -> NDArray[np.bool_]:
-        """[rows, 1 + width]: which actions there are. Pass always is one."""
-        return read_only(np.arange(1 + self.width) <= self._offered.counts[:, None])
+        """[rows, actions]: which there are, of pass, `width` merges and perhaps drop."""
+        return read_only(self._mask(1 + self.width + self._games._queue.drop))
+
+    @property
+    def merge_mask(self) -> NDArray[np.bool_]:
+        """[rows, width]: which columns have a merge."""
+        return self.action_mask[:, 1 : 1 + self.width]
+
+    @property
+    def done(self) -> NDArray[np.bool_]:
+        """[rows]: whether the game is over."""
+        return self._offered.turns[:, 0] < 0
+
+    @property
+    def current(self) -> Ints:
+        """[rows]: the step's mention, or -1 at the end. Under best-first, the first anaphor."""
+        return read_only(self._offered.turns[:, 0])
 
     @property
     def anaphors(self) -> Ints:
@@ -117,7 +138,7 @@ class Offers:
         merge's count of pairs. Columns without a merge are left out.
         """
         games = self._game.repeat(self._offered.counts)
-        nodes = self._offered.nodes[self.action_mask[:, 1:]]
+        nodes = self._offered.nodes[self.merge_mask]
         return pairs_across(self._games._position, games, nodes)
 
     def states(self) -> list[State]:
@@ -127,12 +148,39 @@ class Offers:
     def fork(self) -> "Games":
         """A copy of each row's game, to try actions in. It gives no rewards."""
         games = self._games._as_at(self._game, self._step, self._offered)
-        games._boards = self._boards
+        games._boards, games._memory, games._remember = self._boards, self.memory, self._remember
         return games
 
     def without_syntax(self) -> "Offers":
         plain = self._boards.without_syntax
         return self if plain is self._boards else replace(self, _boards=plain)
+
+    def _mask(self, actions: int) -> NDArray[np.bool_]:
+        mask = np.arange(actions) <= self._offered.counts[:, None]
+        if self._games._queue.drop:
+            mask[:, -1] = self._offered.turns[:, 1] >= 0
+        return mask
+
+    def _on_offer(self, actions: Ints) -> NDArray[np.bool_]:
+        """Of an action for each row, none of them negative."""
+        if self._games._queue.drop:
+            return self.action_mask[np.arange(len(self)), actions]
+        return actions <= self._offered.counts
+
+    def _listed(self, row: int) -> int:
+        """The length of one step's list of scores or rewards. With drop it has masked ones too."""
+        return 2 + self.width if self._games._queue.drop else 1 + self._offered.counts.item(row)
+
+    def _no_action(self, row: int, action: object) -> InputError:
+        drop = f", and {1 + self.width} for drop" if self._offered.turns[row, 1] >= 0 else ""
+        return InputError(f"no action {action}; this step has 0 to {self.counts[row]}{drop}")
+
+    def _drops(self) -> "Offers":
+        """Each drop, as a merge of its mention with itself, for the features of that mention."""
+        own = self._offered.turns[:, 1:].copy()
+        nodes, counts = np.dstack([own, own]), (own[:, 0] >= 0).astype(np.int64)
+        offered = Offered(counts, own, own, np.zeros(own.shape), nodes, self._offered.turns)
+        return replace(self, _offered=offered)
 
     @property
     def _one_anaphor(self) -> bool:
@@ -142,7 +190,7 @@ class Offers:
     def _members_among(self, keys: Ints, mask: int, bounds: Ints) -> tuple[Ints, Ints]:
         """For each merge: its antecedent and the rest of that one's cluster among some mentions,
         which are `keys[start:end] & mask`. It returns them end to end, with each merge's count."""
-        offered, chosen = self._offered, self.action_mask[:, 1:]
+        offered, chosen = self._offered, self.merge_mask
         columns = self._game.repeat(offered.counts), offered.nodes[chosen][:, 1]
         merges = np.stack([*columns, offered.antecedents[chosen]], axis=1)
         out = np.empty(len(merges) + (bounds[:, 1] - bounds[:, 0]).sum(), np.int64)

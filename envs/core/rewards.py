@@ -22,18 +22,33 @@ class Scorer(Protocol):
         """Begin these games anew, on these boards, with every mention alone."""
 
     def merge(self, merged: Ints) -> None:
-        """Follow one step: [games, 3] has two nodes and their new one, or -1."""
+        """Follow one step: [games, 3] has two nodes and their new one, or a dropped mention."""
 
     def try_merges(self, nodes: Ints, out: Reals) -> None:
-        """Write the reward of merging `nodes[g, k]` to `out[g, 1 + k]`, unless they are -1."""
+        """Write the reward of merging `nodes[g, k]` to `out[g, 1 + k]`.
+
+        A mention beside -1 stands for its drop, and two of -1 are left out.
+        """
 
     def select(self, games: Ints) -> Self: ...
 
 
 def make_scorer(
-    documents: Sequence[Document], boards: Boards, games: int, reward: str | Metric, singletons: str
+    documents: Sequence[Document],
+    boards: Boards,
+    games: int,
+    reward: str | Metric,
+    singletons: str,
+    shaped: bool,
 ) -> Scorer:
-    keys = [_key(d, board.scored) for d, board in zip(documents, boards, strict=True)]
+    """A `shaped` one takes each spurious mention for an entity of its own.
+
+    Without drop, the true score would pay for merging spurious mentions with one another.
+    """
+    keys = [
+        document.clusters + (spurious_entities(document, board.scored) if shaped else ())
+        for document, board in zip(documents, boards, strict=True)
+    ]
     if isinstance(reward, Metric):
         return _PythonScorer(keys, boards, games, reward, singletons)
     if reward not in counts.METRICS:
@@ -41,10 +56,9 @@ def make_scorer(
     return _CompiledScorer(keys, boards, games, reward, singletons)
 
 
-def _key(document: Document, mentions: tuple[Span, ...]) -> Clusters:
-    """A mention that the gold lacks is an entity of its own, so that merging it has a cost."""
+def spurious_entities(document: Document, mentions: tuple[Span, ...]) -> Clusters:
     gold = set(document.mentions)
-    return document.clusters + tuple((span,) for span in mentions if span not in gold)
+    return tuple((span,) for span in mentions if span not in gold)
 
 
 class _CompiledScorer:
@@ -107,16 +121,18 @@ class _PythonScorer:
 
     def merge(self, merged: Ints) -> None:
         for g, (one, other, node) in enumerate(merged.tolist()):
-            if node >= 0:
+            if one >= 0:
                 scoreboard, ids = self._games[g]
-                scoreboard.merge(ids[one], ids[other])
-                ids.append(min(ids[one], ids[other]))
+                scoreboard.merge(ids[one], ids[other] if other >= 0 else None)
+                if node >= 0:
+                    ids.append(min(ids[one], ids[other]))
                 self.scores[g] = scoreboard.score
 
     def try_merges(self, nodes: Ints, out: Reals) -> None:
         for g, (scoreboard, ids) in self._games.items():
-            pairs = nodes[g].tolist()
-            out[g, 1:] = [scoreboard.delta(ids[a], ids[b]) if a >= 0 else 0 for a, b in pairs]
+            for k, (one, other) in enumerate(nodes[g].tolist(), start=1):
+                if one >= 0:
+                    out[g, k] = scoreboard.delta(ids[one], ids[other] if other >= 0 else None)
 
     def select(self, games: Ints) -> Self:
         twin, chosen = copy.copy(self), (self._games[g] for g in games.tolist())

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercoref.document import Document, Span
+from clustercoref.envs.core.describing import describe
+from clustercoref.envs.core.dynamics import DROPPED
 from clustercoref.envs.core.links import Link
 from clustercoref.envs.core.members import Cluster, clusters_at
 from clustercoref.envs.core.observations import Observation, observe, surface_features
@@ -30,7 +32,7 @@ class State:
 
     _of: "Offers"
     _row: int
-    _features: Features = surface_features
+    _features: Features | None = surface_features
 
     def __repr__(self) -> str:
         return f"State(candidates={self.candidates}, links={self.links})"
@@ -48,6 +50,17 @@ class State:
     def mentions(self) -> tuple[Span, ...]:
         return self._of._board(self._row).mentions
 
+    @property
+    def current(self) -> int | None:
+        """The step's mention, unless the game is over. Under best-first, the first anaphor."""
+        mention: int = self._of._offered.turns.item(self._row, 0)
+        return mention if mention >= 0 else None
+
+    @property
+    def drop_action(self) -> int | None:
+        """The number of drop, where this step offers it."""
+        return 1 + self._of.width if self._of._offered.turns[self._row, 1] >= 0 else None
+
     @cached_property
     def links(self) -> tuple[Link, ...]:
         """For each candidate, the pair of mentions that put it on offer."""
@@ -63,11 +76,15 @@ class State:
 
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
-        """All clusters so far, singletons included, in the order of their first mentions."""
+        """All clusters that stand, singletons included, in the order of their first mentions."""
         games, game, step = self._of._games, self._of._game[self._row], self._of._step[self._row]
-        merges = np.count_nonzero(games._position.actions[game, :step])
-        nodes = len(self.mentions) + len(self._of._board(self._row).merged) + merges
-        tops = np.setdiff1d(np.arange(nodes), games._position.parts[game, :nodes])
+        p, given = games._position, self._of._board(self._row).merged
+        actions = p.actions[game, :step]
+        nodes = len(self.mentions) + np.count_nonzero(given[:, 0] != given[:, 1])
+        nodes += np.count_nonzero((actions > 0) & (actions <= self._of.width))
+        marks = p.marks[game, :nodes]
+        standing = np.flatnonzero((marks > DROPPED) | (marks < DROPPED - step))
+        tops = np.setdiff1d(standing, p.parts[game, :nodes])
         return tuple(sorted(self._clusters_at(tops)))
 
     @cached_property
@@ -85,7 +102,7 @@ class State:
         """A row of `features` per action, padded with zeros, and the `action_mask`."""
         return self.observe(self._features)
 
-    def observe(self, features: Features) -> Observation:
+    def observe(self, features: Features | None) -> Observation:
         """The observation that an environment with these features would give."""
         observation = {name: rows[0] for name, rows in observe(self.offers, features).items()}
         for array in observation.values():
@@ -97,6 +114,10 @@ class State:
         games = self.offers.fork()
         games.step([action])
         return State(games.offers, 0, self._features)
+
+    def describe(self, context: int = 5) -> str:
+        """The step as a short text, with so many tokens on each side of a mention."""
+        return describe(self, context)
 
     def _own(self, table: NDArray[Any]) -> NDArray[Any]:
         return table[self._row, : self._of._offered.counts[self._row]]

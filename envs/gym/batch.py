@@ -62,18 +62,19 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         links_per_mention: int = 8,
         mentions: Detector | None = None,
         links: Linker | None = None,
-        features: Features = surface_features,
+        features: Features | None = surface_features,
         render_mode: str | None = None,
         threads: int = 1,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
+        drop: bool = False,
     ) -> None:
         check_range("num_envs", num_envs, 1)
         check_range("threads", threads, 1, 1024)
         self._mode = AutoresetMode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self._mode}
         self.num_envs, self.render_mode = num_envs, check_render_mode(render_mode)
-        self._rules, self._features = Rules(agenda, max_candidates, links_per_mention), features
-        self._scoring = reward, singletons
+        self._rules = Rules(agenda, max_candidates, links_per_mention, drop)
+        self._features, self._scoring = features, (reward, singletons)
         self._sampler = DocumentSampler(data, split, fold, mentions, links)
         self._own_boards = [self._sampler.board(document) for document in self._sampler.documents]
         self._randoms = [seeding.np_random()[0] for _ in range(num_envs)]
@@ -82,7 +83,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         # Each thread steps a share of the games, as a batch of its own.
         self._shares = np.array_split(np.arange(num_envs), min(threads, num_envs))
         self._lay_out([], [], np.zeros(num_envs, np.int64))
-        rows = observe(self._batches[0].offers[:1], features)["features"][0]
+        rows = observe(self._batches[0].offers[:1], features)
         self.single_observation_space, self.single_action_space = spaces_for(rows)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -114,13 +115,14 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, dict[str, Any]]:
         actions = whole_numbers("the actions", actions, self.num_envs)
-        if actions.min() < 0 or actions.max() > self._rules.max_candidates:
+        if actions.min() < 0 or actions.max() >= self._rules.actions:
             raise InputError(f"the actions {actions} are outside {self.action_space}")
         resetting = self._over & (self._mode is AutoresetMode.NEXT_STEP)
-        masked = (actions > self._counts()) & ~resetting
+        both = zip(self._batches, self._shares, strict=True)
+        masked = ~(np.concatenate([b.offers._on_offer(actions[g]) for b, g in both]) | resetting)
         actions[masked | resetting] = 0
         rewards = np.concatenate(self._each(lambda batch, games: batch._take(actions[games])))
-        ended = (self._counts() == 0) & ~resetting
+        ended = np.concatenate([batch.offers.done for batch in self._batches]) & ~resetting
         self._over, final = ended.copy(), {}
         if self._mode is AutoresetMode.SAME_STEP and ended.any():
             final, resetting = self._final(ended, masked), ended
@@ -134,12 +136,13 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
 
     def action_masks(self) -> NDArray[np.int8]:
         """[games, actions]"""
-        return (np.arange(1 + self._rules.max_candidates) <= self._counts()[:, None]).view(np.int8)
+        masks = [batch.offers._mask(self._rules.actions) for batch in self._batches]
+        return np.concatenate(masks).view(np.int8)
 
     def action_rewards(self) -> NDArray[np.float64]:
         """[games, actions]: 0 for pass and for masked ones. It reads the gold."""
         rewards = np.concatenate(self._each(lambda batch, _: batch.action_rewards()))
-        return np.pad(rewards, ((0, 0), (0, 1 + self._rules.max_candidates - rewards.shape[1])))
+        return np.pad(rewards, ((0, 0), (0, self._rules.actions - rewards.shape[1])))
 
     def close_extras(self, **_: Any) -> None:
         if pool := vars(self).pop("_pool", None):
@@ -162,9 +165,9 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def _begin(self, chosen: Flags, options: dict[str, Any]) -> None:
         if not (games := np.flatnonzero(chosen)).size:
             return
-        wanted, mentions, links = read_options(options)
+        wanted, *given = read_options(options)
         drawn = [self._sampler.choose(self._randoms[g], wanted) for g in games]
-        if mentions is None and links is None and isinstance(drawn[0], int):
+        if all(option is None for option in given) and isinstance(drawn[0], int):
             places = np.zeros(self.num_envs, np.int64)
             places[games], self._over[games] = np.array(drawn), False
             for batch, share in zip(self._batches, self._shares, strict=True):
@@ -173,18 +176,17 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         elif chosen.all():
             distinct = list(dict.fromkeys(drawn))
             extra = [self._sampler.document(each) for each in distinct]
-            boards = [self._sampler.board(document, mentions, links) for document in extra]
+            boards = [self._sampler.board(document, *given) for document in extra]
             places = len(self._own_boards) + np.array([distinct.index(each) for each in drawn])
             self._lay_out(extra, boards, places)
         else:
-            raise InputError("a new document, mentions or links cannot go with a reset_mask")
+            raise InputError(
+                "a new document, mentions, links or clusters cannot go with a reset_mask"
+            )
 
     def _each(self, work: Callable[[Episodes, Ints], Result]) -> list[Result]:
         mapped = self._pool.map if len(self._shares) > 1 else map
         return list(mapped(work, self._batches, self._shares))
-
-    def _counts(self) -> Ints:
-        return np.concatenate([batch.offers.counts for batch in self._batches])
 
     def _observations(self) -> Observation:
         first, *others = parts = self._each(lambda b, _: observe(b.offers, self._features))
@@ -193,7 +195,8 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def _infos(self, masked: Flags) -> dict[str, Any]:
         infos = {
             "document": np.concatenate([batch.offers.documents for batch in self._batches]),
-            "score": np.concatenate([batch.scores for batch in self._batches]),
+            "score": np.concatenate([batch.true_scores for batch in self._batches]),
+            "shaped_score": np.concatenate([batch.scores for batch in self._batches]),
             "action_mask": self.action_masks(),
             "masked_action": masked,
         }

@@ -13,13 +13,14 @@ from clustercoref.envs.core.boards import (
     Detector,
     Linker,
     Prepared,
+    as_clusters,
     as_spans,
     find_mentions,
 )
 from clustercoref.envs.core.links import Links
 from clustercoref.errors import InputError, unknown
 
-_OPTIONS = ("document", "mentions", "links")
+_OPTIONS = ("document", "mentions", "links", "clusters")
 
 
 class DocumentSampler:
@@ -47,10 +48,15 @@ class DocumentSampler:
         return chosen if isinstance(chosen, Document) else self.documents[chosen]
 
     def board(
-        self, document: Document, mentions: Any = None, links: AnyLinks | Prepared | None = None
+        self,
+        document: Document,
+        mentions: Any = None,
+        links: AnyLinks | Prepared | None = None,
+        clusters: Any = None,
     ) -> Board:
         """Mentions and links that are given stand in for the detector's and the linker's."""
-        spans = find_mentions(document, self._detector) if mentions is None else as_spans(mentions)
+        given = find_mentions(document, self._detector) if mentions is None else as_spans(mentions)
+        spans = given
         if self.linker and links is None:
             document.check_spans(spans := in_text_order(spans))
             links = self.linker(document.without_clusters(), spans)
@@ -59,17 +65,19 @@ class DocumentSampler:
             document.check_spans(spans)
             if isinstance(own := self.linker(document.without_clusters(), spans), Prepared):
                 links = own._replace(links=links)  # the features still need its encoding
-        return Board.of(document, spans, links)
+        board = Board.of(document, spans, links)
+        return board if clusters is None else board.with_clusters(clusters, given)
 
 
-def read_options(options: Mapping[str, Any]) -> tuple[Any, Any, AnyLinks | Prepared | None]:
-    """The document, mentions and links of a reset, in forms that several games can read."""
+def read_options(options: Mapping[str, Any]) -> tuple[Any, ...]:
+    """The document, mentions, links and clusters of a reset, as several games can read them."""
     for name in options:
         if name not in _OPTIONS:
             raise unknown("option", name, _OPTIONS)
-    document, mentions, links = map(options.get, _OPTIONS)
+    document, mentions, links, clusters = map(options.get, _OPTIONS)
     if isinstance(links, Prepared):
         links = links if links.links is None else links._replace(links=Links.of(links.links))
     elif links is not None:
         links = Links.of(links)
-    return document, None if mentions is None else as_spans(mentions), links
+    spans = None if mentions is None else as_spans(mentions)
+    return document, spans, links, None if clusters is None else as_clusters(clusters)

@@ -14,6 +14,7 @@ from clustercoref.envs.core.boards import Board, Boards, Detector, Linker
 from clustercoref.envs.core.checks import whole_number
 from clustercoref.envs.core.episodes import Episode, Episodes
 from clustercoref.envs.core.observations import Observation, observe, surface_features
+from clustercoref.envs.core.offers import Offers
 from clustercoref.envs.core.state import Features, State
 from clustercoref.envs.gym.rendering import check_render_mode, render_text
 from clustercoref.envs.gym.sampling import DocumentSampler, read_options
@@ -25,12 +26,14 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
     """Coreference resolution as a game of merges. Every mention starts as its own cluster.
 
     Actions: `Discrete(max_candidates + 1)`. 0 is pass, and k merges the k-th pair of clusters on
-    offer. A masked action is a pass, and sets `info["masked_action"]`.
+    offer. With `drop` there is one more, the last, which takes the step's mention out. A masked
+    action is a pass, and sets `info["masked_action"]`.
 
     Observations: `features`, a row per action with zeros for the masked ones, and `action_mask`.
 
-    Reward: the change in the F1 of the metric `reward`, which `info["score"]` follows. A mention
-    that the gold lacks counts as an entity of its own. Without gold, all rewards are 0.
+    Reward: the change in `info["score"]`, the F1 of the metric `reward`. Without `drop` it is the
+    change in `info["shaped_score"]`, which takes a mention that the gold lacks for an entity of its
+    own. Without gold, all rewards are 0.
 
     End: the episode terminates when nothing is left to offer, and is never truncated. With fewer
     than two mentions it is a single pass.
@@ -46,8 +49,10 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         links_per_mention: How many of each mention's links "best-first" draws from.
         mentions: A callable from a document, without its clusters, to spans. Gold by default.
         links: A callable from a document and its mentions to links, such as a policy's `prepare`.
-        features: A callable from a state to one row per action.
+        features: A callable from a state to one row per action. With `None`, observations have the
+            merges' `anaphors` and `antecedents` in place of `features`.
         render_mode: "ansi" makes `render` return the text with its clusters and candidates.
+        drop: Whether drop is an action. Every mention then has a step.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
@@ -64,16 +69,17 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         links_per_mention: int = 8,
         mentions: Detector | None = None,
         links: Linker | None = None,
-        features: Features = surface_features,
+        features: Features | None = surface_features,
         render_mode: str | None = None,
+        drop: bool = False,
     ) -> None:
         self._sampler = DocumentSampler(data, split, fold, mentions, links)
         self.documents, self.render_mode = self._sampler.documents, check_render_mode(render_mode)
-        self._rules, self._features = Rules(agenda, max_candidates, links_per_mention), features
-        self._scoring = reward, singletons
+        self._rules = Rules(agenda, max_candidates, links_per_mention, drop)
+        self._features, self._scoring = features, (reward, singletons)
         # One episode checks the arguments, and shows how wide the features are.
         self._begin(self.documents[0], self._sampler.board(self.documents[0]))
-        self.observation_space, self.action_space = spaces_for(self._seen(False)[0]["features"])
+        self.observation_space, self.action_space = spaces_for(observe(self._offers, features))
 
     @property
     def state(self) -> State:
@@ -82,16 +88,16 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Draw a document. Options: `document` (an id or a Document), `mentions` and `links`."""
+        """Draw a document. Options: `document` (or its id), `mentions`, `links` and `clusters`."""
         super().reset(seed=None if seed is None else whole_number("a seed", seed))
-        wanted, mentions, links = read_options(options or {})
+        wanted, *given = read_options(options or {})
         document = self._sampler.document(self._sampler.choose(self.np_random, wanted))
-        self._begin(document, self._sampler.board(document, mentions, links))
+        self._begin(document, self._sampler.board(document, *given))
         return self._seen(masked_action=False)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        chosen = checked_action(action, self._rules.max_candidates)
-        masked = chosen > self._episode._merges
+        chosen = checked_action(action, self._rules.actions)
+        masked = chosen > self._offers._offered.counts.item(0) and chosen != self.state.drop_action
         reward = self._episode._batch._take(np.array([0 if masked else chosen], np.int64)).item(0)
         observation, info = self._seen(masked)
         return observation, reward, self._episode.done, False, info
@@ -100,14 +106,13 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         return render_text(self.state) if self.render_mode == "ansi" else None
 
     def action_masks(self) -> NDArray[np.int8]:
-        mask = np.zeros(1 + self._rules.max_candidates, np.int8)
-        mask[: 1 + self._episode._merges] = 1
+        mask: NDArray[np.int8] = self._offers._mask(self._rules.actions)[0].view(np.int8)
         return mask
 
     def action_rewards(self) -> NDArray[np.float64]:
         """The reward of each action: 0 for pass and for masked ones."""
-        rewards = np.zeros(1 + self._rules.max_candidates)
-        rewards[: 1 + self._episode._merges] = self._episode.action_rewards()
+        rewards = np.zeros(self._rules.actions)
+        rewards[: self._offers._listed(0)] = self._episode.action_rewards()
         return rewards
 
     def clone(self) -> "ClusterMergeEnv":
@@ -118,16 +123,20 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
         twin.action_space = copy.deepcopy(self.action_space)
         return twin
 
+    @property
+    def _offers(self) -> Offers:
+        return self._episode._batch.offers
+
     def _begin(self, document: Document, board: Board) -> None:
         batch = Episodes([document], Boards([board]), self._rules, [0], *self._scoring)
         self._episode, self._document_id = Episode._of(batch, self._features), document.id
 
     def _seen(self, masked_action: bool) -> tuple[Observation, dict[str, Any]]:
-        rows = observe(self._episode._batch.offers, self._features)
-        mask = rows["action_mask"][0]
-        return {"features": rows["features"][0], "action_mask": mask}, {
+        seen = {name: rows[0] for name, rows in observe(self._offers, self._features).items()}
+        return seen, {
             "document": self._document_id,
-            "score": self._episode.score,
-            "action_mask": mask.copy(),
+            "score": self._episode.true_score,
+            "shaped_score": self._episode.score,
+            "action_mask": seen["action_mask"].copy(),
             "masked_action": masked_action,
         }

@@ -16,6 +16,7 @@ def merge_forest(trajectory: Trajectory) -> "nx.DiGraph":
 
     Leaves are "mention 0", "mention 1", ... with `text`, `start` and `end`. Merges are "step 1",
     "step 2", ... with `step`, `anaphor`, `antecedent`, `probability` and, given gold, `reward`.
+    A mention that was dropped has the number of that step as `dropped`.
     """
     import networkx as nx  # slow to import, and the environment does not need it
 
@@ -26,8 +27,10 @@ def merge_forest(trajectory: Trajectory) -> "nx.DiGraph":
     top, clusters = dict(enumerate(forest)), nx.utils.UnionFind()  # by each cluster's root
     first = {i: i for i in top}
     for number, step in enumerate(trajectory.steps, start=1):
-        if step.action:
-            node, (anaphor, antecedent) = f"step {number}", step.links[step.action - 1]
+        if step.action == step.drop_action:
+            forest.nodes[f"mention {step.mention}"]["dropped"] = number
+        elif link := step.link(step.action):
+            node, (anaphor, antecedent) = f"step {number}", link
             forest.add_node(node, step=number, anaphor=anaphor, antecedent=antecedent)
             forest.nodes[node]["probability"] = step.probabilities[step.action]
             if trajectory.has_gold:

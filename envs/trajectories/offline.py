@@ -18,7 +18,7 @@ from clustercoref.envs.core.state import Features
 from clustercoref.envs.gym.single import ClusterMergeEnv
 from clustercoref.envs.gym.spaces import spaces_for
 from clustercoref.envs.trajectories.storage import document_record, read_document_record
-from clustercoref.envs.trajectories.trajectory import Trajectory
+from clustercoref.envs.trajectories.trajectory import Decision, Trajectory
 from clustercoref.errors import InputError
 from clustercoref.extras import needs_extra
 
@@ -27,25 +27,28 @@ def write_minari(
     trajectories: Iterable[Trajectory],
     dataset_id: str,
     max_candidates: int | None = None,
-    features: Features = surface_features,
+    features: Features | None = surface_features,
     links: Linker | None = None,
 ) -> Any:
     """Store the episodes as the environment would show them, and return the `MinariDataset`.
 
     `dataset_id` is like "coref/agent-v0". `max_candidates` is by default the most that a step
-    offered. Beside an agent's `features`, give its `prepare` as `links`, for the encoding. The
-    dataset holds the documents too, so that it can recover its environment.
+    offered, or with drop the policy's own. Beside an agent's `features`, give its `prepare` as
+    `links`, for the encoding. The dataset holds the documents too, to recover its environment.
     """
     with needs_extra("offline", "write_minari"):
         import minari
     if not (played := [trajectory for trajectory in trajectories if trajectory.steps]):
         raise InputError("there is no trajectory with a step to write")
+    if len({trajectory.drop for trajectory in played}) > 1:
+        raise InputError("episodes with and without drop have different actions; store them apart")
     widest = max(len(step.links) for trajectory in played for step in trajectory.steps)
-    if (max_candidates := whole_number("max_candidates", max_candidates or widest)) < widest:
+    own = max(len(t.steps[0].scores) - 2 for t in played) if played[0].drop else widest
+    if (max_candidates := whole_number("max_candidates", max_candidates or own)) < widest:
         raise InputError(f"a step offers {widest} merges, and max_candidates is {max_candidates}")
     episodes = [_episode(trajectory, max_candidates, features, links) for trajectory in played]
     env: gym.Env[Any, Any] = gym.Env()  # Minari reads its spaces and its spec, and plays nothing
-    env.observation_space, env.action_space = spaces_for(episodes[0]["observations"]["features"][0])
+    env.observation_space, env.action_space = spaces_for(episodes[0]["observations"])
     env.spec = _spec(played, max_candidates, features)
     rewards = sorted({f"{t.reward} (singletons: {t.singletons})" for t in played})
     try:
@@ -75,36 +78,51 @@ def recovered_environment(
 
 
 def _episode(
-    trajectory: Trajectory, max_candidates: int, features: Features, linker: Linker | None
+    trajectory: Trajectory, max_candidates: int, features: Features | None, linker: Linker | None
 ) -> dict[str, Any]:
     steps, text = trajectory.steps, trajectory.document.without_clusters()
     prepared = linker(text, trajectory.mentions) if linker else None
+    built_in = trajectory.reward in METRICS
     episode = Episode(
-        text,
+        trajectory.document,
         trajectory.mentions,
         prepared if isinstance(prepared, Prepared) else [],
         agenda=trajectory._script,
         max_candidates=max_candidates,
         features=features,
+        drop=trajectory.drop,
+        reward=trajectory.reward if built_in else "b3",
+        singletons=trajectory.singletons,
     )
-    seen = [episode.state.observation]
+    seen, scores = [episode.state.observation], [episode.true_score]
     for step in trajectory._offered_in(episode):
-        episode.step(step.action)
+        episode.step(_action(step, max_candidates))
         seen.append(episode.state.observation)
+        scores.append(episode.true_score)
+    shaped = [trajectory.first_score, *(step.score for step in steps)]
+    if not episode._batch._is_shaped:
+        scores = shaped
+    elif not built_in:  # a trajectory holds neither the metric nor its true scores
+        scores = [np.nan] * len(scores)
     return {
         "observations": {name: np.stack([one[name] for one in seen]) for name in seen[0]},
-        "actions": np.array([step.action for step in steps]),
+        "actions": np.array([_action(step, max_candidates) for step in steps]),
         "rewards": [step.reward for step in steps],
         "terminations": [False] * (len(steps) - 1) + [True],
         "truncations": [False] * len(steps),
         "infos": {  # the reset's, and then each step's
-            "score": np.array([trajectory.first_score, *(step.score for step in steps)]),
+            "score": np.array(scores),
+            "shaped_score": np.array(shaped),
             "probability": np.array([1, *(step.probabilities[step.action] for step in steps)]),
         },
     }
 
 
-def _spec(played: list[Trajectory], max_candidates: int, features: Features) -> EnvSpec:
+def _action(step: Decision, max_candidates: int) -> int:
+    return 1 + max_candidates if step.action == step.drop_action else step.action
+
+
+def _spec(played: list[Trajectory], max_candidates: int, features: Features | None) -> EnvSpec:
     """A spec is JSON. What that cannot hold is listed, and asked for when it is recovered."""
     settings = {name: getattr(played[0], name) for name in ("agenda", "reward", "singletons")}
     storable = {
@@ -116,6 +134,7 @@ def _spec(played: list[Trajectory], max_candidates: int, features: Features) -> 
     storable["features"] = features is surface_features
     arguments = {name: value for name, value in settings.items() if storable[name]} | {
         "max_candidates": max_candidates,
+        "drop": played[0].drop,
         "documents": [document_record(d) for d in dict.fromkeys(t.document for t in played)],
         "unstored": [name for name in storable if not storable[name]],
     }
@@ -126,9 +145,17 @@ def _spec(played: list[Trajectory], max_candidates: int, features: Features) -> 
 def _has_default_links(trajectory: Trajectory, max_candidates: int) -> bool:
     """Whether the environment's own links would have offered the same merges."""
     text, agenda = trajectory.document.without_clusters(), trajectory.agenda
-    episode = Episode(text, trajectory.mentions, agenda=agenda, max_candidates=max_candidates)
+    episode = Episode(
+        text,
+        trajectory.mentions,
+        agenda=agenda,
+        max_candidates=max_candidates,
+        drop=trajectory.drop,
+    )
     for step in trajectory.steps:
         if tuple(link[:2] for link in episode.state.links) != step.links:
             return False
-        episode.step(step.action)
+        if step.mention not in (None, episode.state.current):
+            return False
+        episode.step(_action(step, max_candidates))
     return episode.done

@@ -83,6 +83,8 @@ def _trajectory(record: dict[str, Any]) -> Trajectory:
     document = read_document_record(record["document"])
     mentions = _spans(record["mentions"], len(document.tokens))
     steps = tuple(_decision(step, len(mentions)) for step in record["steps"])
+    if len({None if step.mention is None else len(step.scores) for step in steps}) > 1:
+        raise ValueError("its steps differ in the number of drop")
     names = _all(str, [record[name] for name in ("policy", "agenda", "reward", "singletons")])
     names += (str(record.get("corpus_singletons", "keep")),)
     trajectory = Trajectory(document, mentions, steps, _number(record["first_score"]), *names)
@@ -104,12 +106,21 @@ def _decision(step: dict[str, Any], mentions: int) -> Decision:
     scores = tuple(-inf if score is None else _number(score) for score in step["scores"])
     rewards = tuple(map(_number, step["rewards"]))
     shares = tuple(_shares(entry, mentions) for entry in step["shares"] or ()) or None
-    if not links or {len(scores) - 1, len(rewards) - 1, len(shares or links)} != {len(links)}:
+    mention, drop = step.get("mention"), step.get("drop_action")
+    if mention is None:
+        fits = bool(links) and len(scores) == 1 + len(links) and drop is None
+    else:
+        [mention] = _below(mentions, [mention])
+        fits = len(scores) >= 2 + len(links) and drop in (None, len(scores) - 1)
+        fits &= not any(rewards[1 + len(links) : -1 if drop else None])
+    if not fits or len(rewards) != len(scores) or len(shares or links) != len(links):
         raise ValueError("a step's links, scores, rewards and shares do not match")
     _number(max(scores))
     [action] = _below(len(scores), [step["action"]])
     score, forced = _number(step["score"]), bool(step["forced"])
-    return Decision(links, scores, action, rewards, score, forced, shares)
+    return Decision(
+        links, scores, action, rewards, score, forced, shares, mention, drop and int(drop)
+    )
 
 
 def _shares(entry: dict[str, Any], mentions: int) -> Shares:

@@ -38,7 +38,10 @@ class Shares(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """One step. Action 0 is pass, and action k merges the clusters of `links[k - 1]`."""
+    """One step. Action 0 is pass, and action k merges the clusters of `links[k - 1]`.
+
+    In a game with drop that is the last action, and masked ones have scores and rewards too.
+    """
 
     links: tuple[tuple[int, int], ...]  # (anaphor, antecedent)
     scores: tuple[float, ...]  # the policy's, one per action
@@ -47,6 +50,17 @@ class Decision(NamedTuple):
     score: float  # the reward's metric after this step
     forced: bool = False
     shares: tuple[Shares, ...] | None = None  # one per link
+    mention: int | None = None  # in a game with drop: whose step it is
+    drop_action: int | None = None  # where this step offers it
+
+    @property
+    def actions(self) -> list[int]:
+        """Those on offer."""
+        return [*range(1 + len(self.links)), *filter(None, [self.drop_action])]
+
+    def link(self, action: int) -> tuple[int, int] | None:
+        """The one behind a merge. Pass and drop have none."""
+        return self.links[action - 1] if 0 < action <= len(self.links) else None
 
     @property
     def reward(self) -> float:
@@ -121,6 +135,16 @@ class Trajectory:
         return self._played[0]
 
     @property
+    def states(self) -> list[State]:
+        """The state before each step. Its links have no scores."""
+        return [State(offers, 0) for offers in self._played[0]._offers]
+
+    @property
+    def drop(self) -> bool:
+        """Whether drop was an action of the game."""
+        return bool(self.steps) and self.steps[0].mention is not None
+
+    @property
     def clusters(self) -> Clusters:
         """At the end, singletons included."""
         return self._played[1]
@@ -152,18 +176,23 @@ class Trajectory:
 
     @property
     def _script(self) -> Script:
-        return Script([step.links for step in self.steps])
+        return Script([step.links for step in self.steps], [s.mention or 0 for s in self.steps])
 
     def _offered_in(self, episode: Episode) -> Iterator[Decision]:
         """The steps, each once the episode is seen to offer all of its merges."""
         for number, step in enumerate(self.steps, start=1):
-            if episode._merges != len(step.links):
-                raise InputError(f"step {number} offers to merge a cluster with itself")
+            if episode.state.offers.counts[0] != len(step.links):
+                dropped = ", or with a dropped mention" * self.drop
+                raise InputError(f"step {number} offers to merge a cluster with itself{dropped}")
+            if bool(episode.state.drop_action) != bool(step.drop_action):
+                raise InputError(f"step {number} is wrong about whether it offers drop")
             yield step
 
     def _episode(self, document: Document, reward: str | Metric) -> Episode:
-        scoring: dict[str, Any] = {"reward": reward, "singletons": self.singletons}
-        return Episode(document, self.mentions, [], agenda=self._script, **scoring)
+        rules: dict[str, Any] = {"reward": reward, "singletons": self.singletons}
+        if self.drop:
+            rules |= {"drop": True, "max_candidates": len(self.steps[0].scores) - 2}
+        return Episode(document, self.mentions, [], agenda=self._script, **rules)
 
 
 def name_of(reward: str | Metric) -> str:

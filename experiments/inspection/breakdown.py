@@ -16,6 +16,7 @@ from clustercoref.agents import BatchPolicy, Oracle, Playthrough, evaluating, pl
 from clustercoref.agents.core.encoding import encoding_of
 from clustercoref.agents.core.model import Mentions, detector_for, in_language_of
 from clustercoref.agents.core.oracle import entities_of
+from clustercoref.agents.core.policy import can_drop
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
 from clustercoref.envs.core.boards import AnyLinks
@@ -97,7 +98,7 @@ def breakdown(
 
 class _OracleInPlaceOf(Oracle):
     def __init__(self, policy: BatchPolicy) -> None:
-        super().__init__()
+        super().__init__(drop=can_drop(policy))
         self._policy, self.agenda = policy, policy.agenda
         self.max_candidates, self._language = policy.max_candidates, policy._language
         self.links_per_mention = policy.links_per_mention
@@ -113,7 +114,8 @@ class _OracleInPlaceOf(Oracle):
     def scores(self, encoded: Any, offers: Offers) -> Any:
         """Its own clusters never mix entities, so a link's two mentions speak for all pairs."""
         entities, scores = encoded[0], np.full(offers.action_mask.shape, 0.5)
-        scores[:, 1:] = entities[offers.anaphors] == entities[offers.antecedents]
+        scores[:, 1 : 1 + offers.width] = entities[offers.anaphors] == entities[offers.antecedents]
+        scores[:, 1 + offers.width :] = entities[offers.current, None] < 0  # drop, if there is one
         return scores
 
 
@@ -180,7 +182,8 @@ def _third_person_answers(document: Document, played: Playthrough) -> list[bool]
     """
     spans = played.episode.state.mentions
     answers = _previous(played.episode.clusters)
-    taken = (step.state.links[step.action - 1] for step in reversed(played.steps) if step.action)
+    merges = (step for step in reversed(played.steps) if 0 < step.action <= len(step.state.links))
+    taken = (step.state.links[step.action - 1] for step in merges)
     answers |= {spans[anaphor]: spans[antecedent] for anaphor, antecedent, _ in taken}
     return [
         answers.get(span) in cluster
@@ -195,7 +198,7 @@ def _cause_counts(document: Document, played: Playthrough) -> Iterator[tuple[str
     gold, found = document.clusters, played.episode.clusters
     right = _rightly_resolved(gold, found)
     index = {span: i for i, span in enumerate(played.episode.state.mentions)}
-    detected = _resolved_among(gold, set(index))
+    detected = _resolved_among(gold, set(chain(*found)))  # and not dropped
     real = _resolved_among(found, set(document.mentions))
     last_offers = _last_right_offers(document, played)
     missed = {
@@ -223,7 +226,7 @@ def _last_right_offers(document: Document, played: Playthrough) -> dict[int, str
             ours, theirs = clusters[roots[i]], clusters[roots[j]]
             for entity in ours.keys() & theirs.keys():
                 found[max(ours[entity], theirs[entity])] = "chose_wrongly" if action else "passed"
-        if action:
+        if 0 < action <= len(state.links):
             i, j, _ = state.links[action - 1]
             small, large = sorted((clusters[roots[i]], clusters[roots[j]]), key=len)
             large |= {

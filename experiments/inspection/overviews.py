@@ -27,7 +27,8 @@ def print_documents(documents: Sequence[Sequence[Trajectory]], singletons: str) 
             figures = [*(f"{s:.2f}" for s in scores), f"{order:+.2f}" if scores[1:] else harmful]
         rows.append((order, [first.document.id, str(len(first.mentions)), *figures]))
     two = len(documents[0]) == 2
-    columns = ["A", "B", "A - B"] if two else ["CoNLL F1", "harmful merges"]
+    actions = "merges and drops" if any(played[0].drop for played in documents) else "merges"
+    columns = ["A", "B", "A - B"] if two else ["CoNLL F1", f"harmful {actions}"]
     measure = f"CoNLL F1, singletons {SINGLETON_SETTINGS[singletons]}"
     if not any(trajectories[0].has_gold for trajectories in documents):
         columns, measure = [], "There is no gold"

@@ -26,7 +26,8 @@ def print_actions(trajectory: Trajectory, number: int) -> None:
     """All that a step offered, and what the score of the merge in question is made of."""
     step, rows = trajectory.steps[number - 1], []
     rewards = figures.rewards(step, trajectory)
-    for action, probability in enumerate(step.probabilities):
+    for action in step.actions:
+        probability = step.probabilities[action]
         marks = ["chosen"] * (action == step.action)
         marks += ["best"] * (trajectory.has_gold and action == step.best_action)
         reward = rewards[action] if trajectory.has_gold else ""
@@ -34,7 +35,7 @@ def print_actions(trajectory: Trajectory, number: int) -> None:
         rows.append([str(action), ", ".join(marks), _action(trajectory, number, action), *cells])
     print()
     print_table(["action", "", "clusters", "score", "probability", "reward"], rows, text_columns=3)
-    if step.shares and (action := step.action or step.best_action):
+    if step.shares and step.link(action := step.action or step.best_action):
         print(f"\nWhat the score of action {action} is made of:")
         _print_shares(trajectory, step.shares[action - 1])
 
@@ -48,16 +49,16 @@ def _step_lines(trajectory: Trajectory, number: int) -> Iterator[str]:
         if trajectory.has_gold:
             line += f", reward {figures.rewards(step, trajectory)[action]}"
         yield f"{'':12}{line}"
-        if action:
-            i, j = step.links[action - 1]
+        if link := step.link(action):
+            i, j = link
             if i != anaphor:
                 yield f"{'':12}from: {in_context(document, spans[i])}"
             yield f"{'':12}to: {in_context(document, spans[j])}"
 
-    anaphor = step.links[max(step.action - 1, 0)][0]
+    anaphor = step.links[max(step.action - 1, 0)][0] if step.mention is None else step.mention
     yield f"step {number}: {in_context(document, spans[anaphor])}"
     yield from action_lines("forced" if step.forced else "chose", step.action)
-    if step.action and step.shares:
+    if step.link(step.action) and step.shares:
         share, i, j = step.shares[step.action - 1].pairs()[0]
         pair = f"[{short(document, spans[i])}] and [{short(document, spans[j])}]"
         yield f"{'':12}largest share of its score: {pair}, {figures.share(share)}"
@@ -68,6 +69,8 @@ def _step_lines(trajectory: Trajectory, number: int) -> Iterator[str]:
 def _action(trajectory: Trajectory, number: int, action: int) -> str:
     if not action:
         return "pass"
+    if action == trajectory.steps[number - 1].drop_action:
+        return "drop"
     return " + ".join(
         group(trajectory.document, (trajectory.mentions[i] for i in cluster))
         for cluster in trajectory.candidates[number - 1][action - 1]

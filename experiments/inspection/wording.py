@@ -7,6 +7,7 @@ import regex
 
 from clustercoref.document import Document, Span
 from clustercoref.envs import Trajectory
+from clustercoref.envs.core.rewards import spurious_entities
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 
@@ -49,6 +50,17 @@ def group(document: Document, spans: Iterable[Span]) -> str:
     return "{" + ", ".join(parts) + "}"
 
 
-def reward_title(trajectory: Trajectory) -> str:
-    metric = TITLES.get(trajectory.reward, trajectory.reward)
-    return f"{metric} F1, singletons {SINGLETON_SETTINGS[trajectory.singletons]}"
+def reward_title(*trajectories: Trajectory) -> str:
+    """Of one trajectory, or of two sides with the same metric."""
+    first = trajectories[0]
+    title = f"{TITLES.get(first.reward, first.reward)} F1"
+    title += f", singletons {SINGLETON_SETTINGS[first.singletons]}"
+    shaped = [side for side, t in zip("AB", trajectories, strict=False) if _is_shaped(t)]
+    if not shaped:
+        return title
+    where = "" if len(shaped) == len(trajectories) else f" in {shaped[0]}"
+    return f"{title}, spurious mentions as entities{where}"
+
+
+def _is_shaped(t: Trajectory) -> bool:
+    return t.has_gold and not t.drop and bool(spurious_entities(t.document, t.mentions))

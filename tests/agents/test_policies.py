@@ -195,8 +195,8 @@ class Faulty(BatchPolicy, nn.Module):
     ("policy", "message"),
     [
         (Faulty, "expected an instance"),
-        (Faulty(lambda scores: scores[:, 1:]), r"gave the shape \(1, 8\), not \(1, 9\)"),
-        (Faulty(lambda scores: scores[:, None]), r"gave the shape \(1, 1, 9\)"),
+        (Faulty(lambda scores: scores[:, 1:]), r"gave the shape \(1, 9\), not \(1, 10\)"),
+        (Faulty(lambda scores: scores[:, None]), r"gave the shape \(1, 1, 10\)"),
         (Faulty(lambda scores: scores / 0), "gave a NaN"),
         (Faulty(lambda scores: None), "gave the shape"),
         (Faulty(torch.detach), "no gradient reaches Faulty"),

@@ -116,7 +116,8 @@ def test_a_spurious_mention_costs_to_merge_and_a_missed_one_costs_recall():
     info = env.step(int(env.action_rewards().argmax()))[-1]
     assert spans(env.state) == [[Span(0, 1), Span(4, 5)], [Span(2, 3)]]
     recall = (2 * 2 / 3 + 1) / 4
-    assert info["score"] == pytest.approx(2 * recall / (1 + recall))
+    assert info["shaped_score"] == pytest.approx(2 * recall / (1 + recall))
+    assert info["score"] == pytest.approx(8 / 15)  # recall is 4 / 9, and precision 2 / 3
 
 
 def test_without_gold_every_reward_is_zero(story):

@@ -193,3 +193,18 @@ def test_a_long_mention_is_cut_between_characters(character):
     document = Document("long", [character * 40, character * 41])
     assert short(document, Span(0, 1)) == character * 40
     assert short(document, Span(1, 2)) == character * 39 + "…"
+
+
+def test_a_model_with_drop_trains_and_its_drops_are_inspected(cli, refusal):
+    flags = ["--policy.drop", "true", "--detector", "RuleDetector"]
+    cli(
+        "train", "--config", "sample", *flags, "--pretrain_epochs", 1, "--epochs", 1, "--out", "run"
+    )
+    model = ["--model", "run", "--data", "men.brackets"]
+    out = cli("inspect", *model, "--force", "1=9", "--step", 1, "--save", "t.json").out
+    assert "forced 9: drop" in out and re.search(r"^9 +chosen +drop", out, re.M)
+    assert not re.search(r"^[1-8] ", out, re.M)
+    assert all((0, 1) not in cluster for cluster in read_trajectory("t.json").clusters)
+    assert "step 1 has actions 0 to 0 and 9" in refusal("inspect", *model, "--force", "1=1")
+    causes = json.loads(cli("evaluate", "--model", "run", "--breakdown", "--json").out)
+    assert "causes" in json.dumps(causes)

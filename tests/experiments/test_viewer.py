@@ -602,3 +602,14 @@ def test_a_page_of_500_mentions_with_heat_maps_stays_under_2_megabytes():
     played = record(Joiner(agenda="easy-first", max_candidates=32), document)
     assert max(map(len, played.clusters)) > 50
     assert len(view(played).html.encode()) < 2_000_000
+
+
+def test_a_drop_is_shown_and_takes_its_mention_out(show):
+    document = parse_brackets("So [Ann]1 said [she]1 won .")
+    both = {"document": document, "mentions": lambda _: [(0, 1), (1, 2), (3, 4)]}
+    page = show(played := record(Oracle(drop=True), **both), at="step=1&view=entities")
+    assert texts(page, ".actions .merge") == ["chosenbestdrop", "pass"]
+    assert texts(page, ".mention.dropped") == ["So"]
+    assert "The final clusters (1)" in page.inner_text("body")
+    page = show(played, record(Oracle(), **both), at="view=differences")
+    assert "So: drop" in page.inner_text("body")

@@ -52,7 +52,7 @@ def episode(agenda, reward, singletons):
     while links := env.state.links:
         offers = np.zeros((4, 3))
         offers[: len(links)] = links
-        step = [offers, observation["features"], env.action_rewards(), info["score"]]
+        step = [offers, observation["features"], env.action_rewards(), info["shaped_score"]]
         action = random.integers(1 + len(links)) * (random.random() < 0.8)
         observation, earned, _, _, info = env.step(action)
         steps.append([*step, earned])

@@ -1,7 +1,7 @@
 // One step's actions, with the chosen and the best one on top.
 import { hasGold } from "data.js";
 import { html, whenChanged } from "elements.js";
-import { linkOf } from "episode.js";
+import { isDrop, linkOf } from "episode.js";
 import { clusterLabel } from "labels.js";
 import { item, update } from "lists.js";
 import { actionIn, stepIn, toAction } from "moves.js";
@@ -24,7 +24,7 @@ const hasOneAnaphor = ({ links }) => links.every(([anaphor]) => anaphor === link
 
 function headingOf(episode, step) {
   const verdict = step.harmful
-    ? "▼ harmful merge"
+    ? `▼ harmful ${isDrop(step) ? "drop" : "merge"}`
     : step.best !== step.action
       ? "missed reward"
       : "";
@@ -41,7 +41,8 @@ function headingOf(episode, step) {
 
 function tableOf(episode, step) {
   const pinned = new Set([step.action, step.best]);
-  const others = [...step.scores.keys()].filter((action) => !pinned.has(action));
+  const offered = [...Array(1 + step.links.length).keys(), ...(step.drop ? [step.drop] : [])];
+  const others = offered.filter((action) => !pinned.has(action));
   const rows = (actions) => [...actions].map((action) => rowOf(episode, step, action));
   const titles = html(
     "tr",
@@ -85,6 +86,7 @@ const note = (text) => html("span", { class: "note" }, text);
 
 function mergeOf(episode, step, action) {
   if (!action) return ["pass"];
+  if (isDrop(step, action)) return ["drop"];
   const [anaphor, antecedent] = linkOf(step, action);
   const label = (mention) => clusterLabel(episode, mention, step.number - 1);
   return hasOneAnaphor(step) ? label(antecedent) : [...label(anaphor), " + ", ...label(antecedent)];

@@ -1,6 +1,6 @@
 // The score by step, over a lane that counts the harmful merges. A step only moves the cursor.
 import { byId, html, svg, whenChanged } from "elements.js";
-import { episodes } from "episode.js";
+import { episodes, MOVES } from "episode.js";
 import { toPosition, toStep } from "moves.js";
 import { jump, place } from "place.js";
 
@@ -45,7 +45,7 @@ const plot = whenChanged(() => {
     svg(
       "text",
       { class: "harm", x: (LEFT + width) / 2, y: bottom, "text-anchor": "middle" },
-      "▮ harmful merges",
+      `▮ harmful ${MOVES}`,
     ),
     svg("text", { x: width, y: bottom, "text-anchor": "end" }, longest),
   );

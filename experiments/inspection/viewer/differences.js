@@ -1,6 +1,7 @@
-// Where two episodes differ: each merge whose two mentions the other episode never joins.
+// Where two episodes differ: each merge whose two mentions the other episode never joins, and each
+// drop of a mention that the other keeps.
 import { html } from "elements.js";
-import { episodes, linkOf } from "episode.js";
+import { episodes, isDrop, linkOf, MOVES } from "episode.js";
 import { linkLabel } from "labels.js";
 import { paged, row } from "lists.js";
 import { stepsWith, toSide, toSteps } from "moves.js";
@@ -10,6 +11,7 @@ function onlyIn(episode) {
   const other = episodes[1 - episode.side];
   const isApart = (step) => {
     const twins = linkOf(step).map((mention) => other.mentionAt(episode.mentions[mention]));
+    if (isDrop(step)) return twins[0] !== undefined && !other.isDropped(twins[0]);
     return (
       twins.includes(undefined) || other.forest.rootOf(twins[0]) !== other.forest.rootOf(twins[1])
     );
@@ -49,8 +51,8 @@ export const differences = {
   content: () => ({
     summary: [
       all.length
-        ? `Merges that only one of them makes (${all.length}), by A's step.`
-        : "They make the same merges.",
+        ? `M${MOVES.slice(1)} that only one of them makes (${all.length}), by A's step.`
+        : `They make the same ${MOVES}.`,
     ],
     children: paged(all, rowOf),
   }),

@@ -44,6 +44,7 @@ export const entities = {
     const { forest } = episode;
     const roots = new Set(episode.mentions.map((_, mention) => forest.rootOf(mention)));
     const clusters = [...roots]
+      .filter((root) => !episode.isDropped(root))
       .map((root) => forest.membersOf(root))
       .sort((a, b) => b.length - a.length);
     const summary = clusters.length

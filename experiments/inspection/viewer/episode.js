@@ -2,9 +2,10 @@
 import { records, wordsOf } from "data.js";
 import { Forest } from "forest.js";
 
-// The anaphor and antecedent behind an action. A pass has the first merge's anaphor alone.
-export const linkOf = (step, action = step.action) =>
-  action ? step.links[action - 1] : step.links[0].slice(0, 1);
+// The anaphor and antecedent behind an action. A pass or a drop has the step's mention alone.
+export const linkOf = (step, action = step.action) => step.links[action - 1] ?? [step.mention];
+
+export const isDrop = (step, action = step.action) => action === step.drop;
 
 const keyOf = ({ start, end }) => `${start} ${end}`;
 
@@ -14,6 +15,7 @@ class Episode {
   #anyMerge = [];
   #turn = [];
   #lastOffer = [];
+  #droppedAt = [];
   #withStep;
 
   constructor(record, side) {
@@ -26,7 +28,8 @@ class Episode {
       step.number = index + 1;
       this.#turn[link[0]] ??= step.number;
       for (const [anaphor] of step.links) this.#lastOffer[anaphor] = step.number;
-      if (!step.action) return;
+      if (isDrop(step)) this.#droppedAt[step.mention] = step.number;
+      if (link.length < 2) return;
       this.forest.merge(link, step.number);
       this.#ownMerge[link[0]] ??= step.number;
       this.#anyMerge[link[1]] ??= step.number;
@@ -36,6 +39,10 @@ class Episode {
 
   step(number) {
     return this.steps[number - 1];
+  }
+
+  isDropped(mention, number = this.steps.length) {
+    return this.#droppedAt[mention] <= number;
   }
 
   scoreAt(number) {
@@ -72,3 +79,7 @@ class Episode {
 }
 
 export const episodes = records.map((record, side) => new Episode(record, side));
+
+// What to call the actions other than pass.
+const hasDrops = episodes.some(({ steps }) => steps.some((step) => isDrop(step)));
+export const MOVES = hasDrops ? "merges and drops" : "merges";

@@ -19,6 +19,7 @@ export function faultsAt(episode, step) {
 
   return function faultOf(mention) {
     const { entity, first } = mentions[mention];
+    if (episode.isDropped(mention, step)) return entity ? "missed" : "";
     if (!entity) return "spurious";
     const root = forest.rootOf(mention, step);
     if (!clusters.has(root)) clusters.set(root, firstsOf(root));

@@ -40,5 +40,7 @@ export function inContext({ start, end }) {
 
 export const linkLabel = (episode, [anaphor, antecedent]) => [
   mentionLabel(episode, anaphor),
-  ...(antecedent === undefined ? [": pass"] : [" + ", mentionLabel(episode, antecedent)]),
+  ...(antecedent === undefined
+    ? [episode.isDropped(anaphor) ? ": drop" : ": pass"]
+    : [" + ", mentionLabel(episode, antecedent)]),
 ];

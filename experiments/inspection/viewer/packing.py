@@ -93,6 +93,8 @@ def _episode(trajectory: Trajectory) -> dict[str, Any]:
 def _step(step: Decision, trajectory: Trajectory) -> dict[str, Any]:
     return {
         "links": step.links,
+        "mention": step.links[0][0] if step.mention is None else step.mention,
+        "drop": step.drop_action,
         "action": step.action,
         "best": step.best_action,
         "harmful": step.harmful,

@@ -41,16 +41,17 @@ def view(trajectory: Trajectory, other: Trajectory | None = None) -> Page:
         other: A second episode on the same document, which the page shows beside the first.
     """
     trajectories, metric = [trajectory], reward_title(trajectory)
+    scoring = trajectory.reward, trajectory.singletons
     if other:
         check_same_document(trajectory, other)
-        if other.has_gold and reward_title(other) != metric:
+        if other.has_gold and (other.reward, other.singletons) != scoring:
             raise InputError(f"one has rewards in {metric}, and the other in {reward_title(other)}")
         trajectories.append(other)
     templates = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     html = templates.get_template("page.html").render(
         title=printable(trajectory.document.id),
-        metric=printable(metric),
+        metric=printable(reward_title(*trajectories)),
         has_gold=trajectory.has_gold,
         captions=list(map(caption, trajectories)),
         data=packed(trajectories),

@@ -104,6 +104,7 @@ export class TextPanel {
         current: mention === selected,
         classes: {
           merged: label > 0,
+          dropped: episode.isDropped(mention, number),
           selected: forest.rootOf(mention, number) === selectedRoot,
           anaphor: mention === anaphor,
           antecedent: mention === antecedent,
