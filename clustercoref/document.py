@@ -47,6 +47,7 @@ class Labels(NamedTuple):
     """All that a CoNLL-U file said of a document's entities, for writing it again."""
 
     clusters: Clusters  # as they were read
+    ranks: tuple[int, ...]  # of those, by their first brackets in the file
     fields: tuple[str, ...]  # of an opening bracket
     ids: tuple[str, ...]  # of the entities
     cells: tuple[tuple[int, str], ...]  # the labelled last columns, by their line of `conllu`

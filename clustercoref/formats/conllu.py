@@ -246,11 +246,15 @@ class _DocumentReader:
             if waiting:
                 raise InputError(f"{self.draft.place}: a mention of {label} lacks its last part")
         self._add_mentions()
-        document = self.draft.finish() if zeros else without_empty_nodes(self.draft.finish())
+        whole = self.draft.finish()
+        document = whole if zeros else without_empty_nodes(whole)
         if not self._cells:
             return document
+        ranked = reversed(list(enumerate(self.draft.entities.values())))
+        rank_of = {span: rank for rank, spans in ranked for span in spans}
         labels = Labels(
             document.clusters,
+            tuple(rank_of[cluster[0]] for cluster in whole.clusters),
             tuple(self._fields),
             tuple(map(str, self.draft.entities)),
             tuple(self._cells.items()),

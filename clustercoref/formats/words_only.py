@@ -1,7 +1,7 @@
 """A CorefUD document as the other formats can hold it: each mention one run of words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
@@ -25,14 +25,20 @@ def beyond_words(document: Document) -> Counter[str]:
 
 def words_only(document: Document) -> Document:
     """Without empty nodes, and with each discontinuous mention cut to the part with its head."""
-    if document.parts:
-        empty, heads = {node.token for node in document.empty_nodes}, dict(document.heads)
-        cut = {}
-        for span, parts in document.parts:
-            worded = [part for part in parts if not empty.issuperset(range(*part))] or [span]
-            cut[span] = next((p for p in worded if heads.get(span) in range(*p)), worded[0])
-        document = replace(document, clusters=_moved(document.clusters, cut), parts=(), heads=())
-    return without_empty_nodes(document)
+    if not (document.parts or document.empty_nodes):
+        return document
+    empty = {node.token for node in document.empty_nodes}
+    heads, parts_of = dict(document.heads), dict(document.parts)
+
+    def cut(span: Span) -> Span:
+        parts = sorted(parts_of.get(span, [span]), key=lambda p: heads.get(span) not in range(*p))
+        runs = ([i for i in range(*part) if i not in empty] for part in parts)
+        return next((Span(words[0], words[-1] + 1) for words in runs if words), Span(0, 0))
+
+    ranks = document.labels.ranks if document.labels else range(len(document.clusters))
+    in_file_order = (cluster for _, cluster in sorted(zip(ranks, document.clusters, strict=True)))
+    clusters = _moved(in_file_order, cut)
+    return without_empty_nodes(replace(document, clusters=clusters, parts=(), heads=()))
 
 
 def without_empty_nodes(document: Document) -> Document:
@@ -62,19 +68,19 @@ def without_empty_nodes(document: Document) -> Document:
         **kept,
         tokens=of_words(document.tokens),
         sentences=tuple(span for span in map(moved, document.sentences) if span.start < span.end),
-        clusters=_moved(document.clusters, {span: moved(span) for span in document.mentions}),
+        clusters=_moved(document.clusters, moved),
         heads=tuple((moved(s), before[head]) for s, head in document.heads if head not in empty),
         parts=tuple((moved(span), tuple(map(moved, parts))) for span, parts in document.parts),
         empty_nodes=(),
     )
 
 
-def _moved(clusters: Clusters, places: Mapping[Span, Span]) -> Clusters:
+def _moved(clusters: Iterable[Iterable[Span]], place: Callable[[Span], Span]) -> Clusters:
     """Of the mentions that come to have the same span, the first cluster's stays."""
     seen: set[Span] = set()
     moved = []
     for cluster in clusters:
-        spans = {places.get(span, span) for span in cluster} - seen
+        spans = set(map(place, cluster)) - seen
         moved.append(tuple(span for span in spans if span.start < span.end))
         seen |= spans
     return tuple(moved)

@@ -100,7 +100,7 @@ def test_another_format_needs_consent(cli, refusal, key, name):
     assert not Path(name).exists()
     cli("convert", "key.conllu", name, "--lossy")
     [cut] = read_documents(name)
-    assert len(cut.tokens) == 10 and cut.clusters == (((0, 1),), ((2, 3),), ((6, 7),))
+    assert len(cut.tokens) == 10 and cut.clusters == (((0, 1),), ((2, 3), (6, 7)))
     assert score_documents([key], [cut])["mentions"][:2] == (3 / 6, 1)
 
 
@@ -187,11 +187,10 @@ def test_a_trajectory_keeps_the_zeros(key):
     assert read_trajectory("game.json").document == key
 
 
-def test_what_release_0_2_recorded_of_such_a_file_still_knows_it(cli):
-    [document] = saved(KEY.replace("(e3-person-1)", ""))
+def test_what_release_0_2_recorded_of_such_a_file_still_knows_it(key):
     recorded = "b9ca57a6444e7c3cdedc2c4915f6a088179f5e3dd740e718cfd488728a234ea6"
-    assert recorded in checksums([document]) - {checksum([document])}
-    assert document.fingerprint == words_only(document).fingerprint
+    assert recorded in checksums([key]) - {checksum([key])}
+    assert key.fingerprint == words_only(key).fingerprint
 
 
 @pytest.mark.parametrize("cells", ["(9|(4 4)|9 9 9)", "(9|(4|9 9|4)|4 9 9)|9"])
