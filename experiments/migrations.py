@@ -5,12 +5,15 @@ the rules that it was started under, when it is resumed.
 """
 
 import json
+from collections.abc import Iterable
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from clustercoref.corpora import CORPORA
+from clustercoref.errors import InputError
 from clustercoref.experiments.config.classes import (
     FROM_PYTHON,
     import_class,
@@ -22,10 +25,26 @@ from clustercoref.experiments.config.schema import Config, Inferred
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
+    from clustercoref.experiments.runs.folder import Run
+
 # What format 1 did without having a key for it.
 FORMAT_1_SETTINGS: dict[str, Any] = {"best_among": "learner"}
 # A stored config may name one as its `start_from`, where it must not be taken for a path.
 RETIRED_MODELS = ("general-v1", "literary-v1")
+
+
+def in_format_1(run: "Run") -> bool:
+    """Whether it is under way by the rules of that format."""
+    return run.exists() and run.record["format_version"] == 1 and bool(run.history)
+
+
+def sweep_in_format_1(runs: Iterable["Run"]) -> bool:
+    """Then its remaining runs are trained as the others were, or they could not be compared."""
+    for run in runs:
+        with suppress(InputError):  # a damaged run fails alone, in its own job
+            if in_format_1(run):
+                return True
+    return False
 
 
 def migrate_config(values: dict[str, Any]) -> dict[str, Any]:

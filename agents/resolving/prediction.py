@@ -1,7 +1,7 @@
 """A text with its clusters."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from clustercoref.agents.resolving.entities import Entity, main_entities
 from clustercoref.agents.resolving.rewriting import rewrite
@@ -20,13 +20,6 @@ class Mention(Span):
         return f"Mention({self.start}, {self.end}, {self.text!r})"
 
 
-class Merged(NamedTuple):
-    """The end of an episode, in tokens."""
-
-    clusters: Clusters
-    probabilities: dict[Span, float]  # of the merge that placed each mention
-
-
 @dataclass(frozen=True)
 class Prediction:
     text: str
@@ -35,16 +28,22 @@ class Prediction:
     _offsets: tuple[Span, ...] = field(repr=False)
 
     @classmethod
-    def of(cls, source: Tokenised, entities: Merged, singletons: bool) -> "Prediction":
+    def of(
+        cls,
+        source: Tokenised,
+        clusters: Clusters,
+        probabilities: dict[Span, float],
+        singletons: bool,
+    ) -> "Prediction":
         def mention(tokens: Span) -> Mention:
             made = Mention(*source.characters(tokens))
             made.text, made.tokens = source.text[made.start : made.end], tokens
-            made.probability = entities.probabilities.get(tokens)
+            made.probability = probabilities.get(tokens)
             return made
 
-        found = sorted(sorted(spans) for spans in entities.clusters if singletons or len(spans) > 1)
-        clusters = tuple(tuple(map(mention, spans)) for spans in found)
-        return cls(source.text, clusters, source.document.with_clusters(found), source.offsets)
+        found = sorted(sorted(spans) for spans in clusters if singletons or len(spans) > 1)
+        mentions = tuple(tuple(map(mention, spans)) for spans in found)
+        return cls(source.text, mentions, source.document.with_clusters(found), source.offsets)
 
     def rewritten(self) -> str:
         """The text with each third-person pronoun replaced by its entity's best name."""

@@ -11,7 +11,7 @@ from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import detector_of, evaluating, in_language_of
 from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.rollouts import Rollouts
-from clustercoref.agents.resolving.prediction import Merged, Prediction
+from clustercoref.agents.resolving.prediction import Prediction
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import Detector
 from clustercoref.envs.core.episodes import spans_of
@@ -116,7 +116,7 @@ def resolve_tokenised(
             [encode_document(resolver.policy, as_read(source).without_clusters(), detector)]
         )
     clusters = spans_of(played.episodes.offers.states()[0])
-    return Prediction.of(source, Merged(clusters, _probabilities(played)), singletons)
+    return Prediction.of(source, clusters, _probabilities(played), singletons)
 
 
 def _probabilities(played: Rollouts) -> dict[Span, float]:

@@ -1,7 +1,8 @@
 """What the surface of the text says about each mention."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +69,35 @@ class MentionTraits:
             np.where(self.quoted, by_turn[self.turn + 1 + step], -1) for step in (0, -1, 1)
         )
         self.speaks = np.isin(np.arange(len(mentions)), speaking)
+
+    @cached_property
+    def records(self) -> NDArray[Any]:
+        """What the pair features' kernel reads. -1 stands for none, or unknown."""
+        noun, speaking, addressing = self.kind != PRONOUN, self.person == 1, self.person == 2
+        columns = {
+            "start": self.start,
+            "end": self.end,
+            "sentence": self.sentence,
+            "words": self.text_id,
+            "noun_words": np.where(noun, self.text_id, -1),
+            "core": np.where(noun, self.core_id, -1),
+            "head": np.where(noun, self.head_id, -1),
+            "first_name": self.first_name_id,
+            "is_name": self.kind == NAME,
+            "family": self.family - 1,
+            "gender": self.gender - 1,
+            "number": self.number - 1,
+            "person": self.person,
+            "speaker": self.speaker_id,
+            "quotation": np.where(self.quoted, self.turn, -1),
+            "voice_words": np.where(self.voice >= 0, self.text_id[self.voice], -1),
+            "i_of": np.where(speaking, self.voice, -1),
+            "said_by": np.where(speaking, -1, self.voice),
+            "you_of_last": np.where(addressing, self.previous_voice, -1),
+            "you_of_next": np.where(addressing, self.next_voice, -1),
+        }
+        table = np.stack(list(columns.values()), axis=1).astype(np.int32)
+        return table.view([(name, "i4") for name in columns])[:, 0].copy()
 
 
 @lru_cache(maxsize=128)

@@ -1,6 +1,5 @@
 """Surface features of pairs of mentions. All are 0 or 1."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 from clustercoref.compiled import kernel
 from clustercoref.errors import InputError
-from clustercoref.features.mentions import NAME, PRONOUN, Ints, MentionTraits
+from clustercoref.features.mentions import Ints, MentionTraits
 
 Floats = NDArray[np.float32]
 Records = NDArray[Any]
@@ -46,7 +45,7 @@ def pair_features(traits: MentionTraits, anaphors: Ints, antecedents: Ints) -> F
     i, j = (np.ascontiguousarray(end[None], np.int64) for end in (anaphors, antecedents))
     if i.shape != j.shape or i.ndim != 2 or any(_outside(end, traits) for end in (i, j)):
         raise InputError(f"each pair must be two of the {len(traits.start)} mentions")
-    write_pair_features(mention_records(traits), np.zeros(1, np.int64), i, j, rows, (0, 0))
+    write_pair_features(traits.records, np.zeros(1, np.int64), i, j, rows, (0, 0))
     features: Floats = rows[0]
     return features
 
@@ -72,36 +71,6 @@ def as_records(table: Floats, corner: tuple[int, int], kind: np.dtype[Any]) -> R
     (column, feature), (rows, columns, _), strides = corner, table.shape, table.strides
     start = (column * strides[1] + feature * strides[2]) * (table.size > 0)
     return np.ndarray((rows, columns - column), kind, table, start, strides[:2])
-
-
-@lru_cache(maxsize=128)
-def mention_records(t: MentionTraits) -> Records:
-    """All that the features read of each mention. -1 stands for none, or unknown."""
-    noun, speaking, addressing = t.kind != PRONOUN, t.person == 1, t.person == 2
-    columns = {
-        "start": t.start,
-        "end": t.end,
-        "sentence": t.sentence,
-        "words": t.text_id,
-        "noun_words": np.where(noun, t.text_id, -1),
-        "core": np.where(noun, t.core_id, -1),
-        "head": np.where(noun, t.head_id, -1),
-        "first_name": t.first_name_id,
-        "is_name": t.kind == NAME,
-        "family": t.family - 1,
-        "gender": t.gender - 1,
-        "number": t.number - 1,
-        "person": t.person,
-        "speaker": t.speaker_id,
-        "quotation": np.where(t.quoted, t.turn, -1),
-        "voice_words": np.where(t.voice >= 0, t.text_id[t.voice], -1),
-        "i_of": np.where(speaking, t.voice, -1),
-        "said_by": np.where(speaking, -1, t.voice),
-        "you_of_last": np.where(addressing, t.previous_voice, -1),
-        "you_of_next": np.where(addressing, t.next_voice, -1),
-    }
-    table = np.stack(list(columns.values()), axis=1).astype(np.int32)
-    return table.view([(name, "i4") for name in columns])[:, 0].copy()
 
 
 @kernel

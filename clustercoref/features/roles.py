@@ -1,6 +1,7 @@
 """Each mention's grammatical role: from dependencies, or else trees, or else a guess from words."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from clustercoref.features import words
 from clustercoref.features.heads import governor_and_relation, syntactic_head
 from clustercoref.features.languages import ENGLISH, lexicon_of
 from clustercoref.features.mentions import Ints
-from clustercoref.features.trees import CLAUSES, parse_tree
+from clustercoref.features.trees import CLAUSES, Node, parse_tree
 
 ROLES = OTHER, SUBJECT, OBJECT, OBLIQUE, POSSESSOR = range(5)
 _BY_RELATION = {"nsubj": SUBJECT, "obj": OBJECT, "iobj": OBJECT, "obl": OBLIQUE, "nmod": OBLIQUE}
@@ -23,7 +24,12 @@ class Roles(NamedTuple):
 
 
 def grammatical_roles(document: Document, mentions: tuple[Span, ...]) -> Roles:
-    read = _by_dependency if document.dependencies else _by_tree if document.parses else _by_words
+    read: Callable[[Document, Span], tuple[int, int]] = _by_words
+    if document.dependencies:
+        read = _by_dependency
+    elif document.parses:
+        leaves = [leaf for s in document.sentences for leaf in parse_tree(document, s)[1]]
+        read = partial(_by_tree, leaves)
     english = lexicon_of(document) is ENGLISH
     found = [
         (POSSESSOR, -1) if english and _possesses(document.tokens, span) else read(document, span)
@@ -45,17 +51,13 @@ def _by_dependency(document: Document, mention: Span) -> tuple[int, int]:
     return role, governor if role != OTHER else -1
 
 
-def _by_tree(document: Document, mention: Span) -> tuple[int, int]:
-    sentence = next(s for s in document.sentences if mention.start < s.end)
-    above = _tree(document, sentence)[1][mention.start - sentence.start].ancestors()
+def _by_tree(leaves: list[Node], document: Document, mention: Span) -> tuple[int, int]:
+    above = leaves[mention.start].ancestors()
     outside = [node for node in above if node.span != mention and node.end >= mention.end]
     role = _BY_PARENT.get(outside[0].label, OTHER) if outside else OTHER
     clause = next((node for node in outside if node.label in CLAUSES), None)
     known = clause and role != OTHER
     return role, clause.start * len(document.tokens) + clause.end if clause and known else -1
-
-
-_tree = lru_cache(maxsize=1)(parse_tree)
 
 
 def _by_words(document: Document, mention: Span) -> tuple[int, int]:

@@ -16,7 +16,7 @@ from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.links import Links, default_links
 from clustercoref.errors import InputError
 from clustercoref.features.mentions import MentionTraits, mention_traits
-from clustercoref.features.pairs import Records, mention_records
+from clustercoref.features.pairs import Records
 
 Detector = Callable[[Document], Iterable[tuple[int, int]]]
 AnyLinks = Iterable[tuple[int, int, float]]
@@ -122,7 +122,7 @@ class Boards(list[Board]):
 
     @cached_property
     def records(self) -> Records:
-        return np.concatenate([mention_records(board.traits) for board in self])
+        return np.concatenate([board.traits.records for board in self])
 
     @cached_property
     def leaves(self) -> Leaves:

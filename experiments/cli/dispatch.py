@@ -9,7 +9,7 @@ from io import TextIOWrapper
 from typing import Any
 
 from clustercoref.errors import InputError, InputWarning, unknown
-from clustercoref.experiments.config.faults import in_own_code, is_out_of_memory
+from clustercoref.experiments.faults import in_own_code, is_out_of_memory
 from clustercoref.terminal import say
 
 COMMANDS = {

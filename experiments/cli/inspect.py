@@ -23,12 +23,12 @@ from clustercoref.experiments.cli.outputs import Outputs, add_overwrite_flag
 from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.evaluation.gold import seen_among
-from clustercoref.experiments.evaluation.training_data import trained_on
 from clustercoref.experiments.inspection import overviews, steps
 from clustercoref.experiments.inspection.differences import check_same_document
 from clustercoref.experiments.inspection.viewer.page import view
 from clustercoref.experiments.runs.models import WEIGHTS
 from clustercoref.experiments.runs.names import run_of
+from clustercoref.experiments.runs.training_data import trained_on
 from clustercoref.formats.text import check_lengths
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.terminal import progress, say

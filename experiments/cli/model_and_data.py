@@ -14,11 +14,11 @@ from clustercoref.document import Document
 from clustercoref.errors import InputError
 from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.cli.outputs import check_only_gold
+from clustercoref.experiments.cli.parser import add_allow_flag
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.evaluation.gold import UNLABELLED_SETTINGS
 from clustercoref.experiments.evaluation.singletons import singletons_for
-from clustercoref.experiments.evaluation.training_data import TrainingData
 from clustercoref.experiments.runs.models import (
     WEIGHTS,
     check_is_a_model,
@@ -27,6 +27,7 @@ from clustercoref.experiments.runs.models import (
     load_policy,
 )
 from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
+from clustercoref.experiments.runs.training_data import TrainingData
 from clustercoref.files import PathLike
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 
@@ -77,15 +78,10 @@ def add_detector_flag(parser: ArgumentParser) -> None:
 
 
 def add_loading_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--device", default="cpu", help="cpu, cuda, cuda:1 and so on (default: cpu)")
-    add(
-        "--allow",
-        action="append",
-        default=[],
-        metavar="CLASS",
-        help="let someone else's run import this class",
+    parser.add_argument(
+        "--device", default="cpu", help="cpu, cuda, cuda:1 and so on (default: cpu)"
     )
+    add_allow_flag(parser)
 
 
 def parse_with_policy_flags(parser: ArgumentParser, argv: Sequence[str]) -> Namespace:
@@ -140,26 +136,25 @@ def chosen_corpus(args: Namespace, model: str) -> Corpus:
     run = run_of(model)
     if not run and not args.data:
         raise InputError(f"--data is needed, since {model} is not a run folder")
-    title, documents = _read(args, run.config.data if run else DataConfig(name=None))
+    own = run.config.data if run else DataConfig(name=None)
+    read = [
+        _read(data, own, args) for data in ([args.data] if args.data else own.sources(args.split))
+    ]
+    title, documents = " and ".join(title for title, _ in read), [d for _, its in read for d in its]
     trained = TrainingData.of(run) if run else None
     singletons = args.singletons or singletons_for(documents, trained)
     return Corpus(title, documents, singletons, args.allow_seen or args.split == "train")
 
 
-def _read(args: Namespace, own: DataConfig) -> tuple[str, list[Document]]:
+def _read(data: str, own: DataConfig, args: Namespace) -> tuple[str, list[Document]]:
     """The title and the documents."""
-    if not args.data and len(sources := own.sources(args.split)) > 1:
-        return " and ".join(sources), replace(own, format=args.format or own.format).load(
-            args.split
-        )
-    data = args.data or own.source(args.split)
     if data not in CORPORA:
         if args.fold is not None or (args.data and args.split != "dev"):
             raise InputError(f"--split and --fold are for named corpora, and {data} is read whole")
         check_only_gold([data])
         format = args.format or (own.format if data in own.paths() else None)
-        return data, load_corpus(data, format=format)
-    is_own = data in (own.name, own.dev, own.test)
+        return data, replace(own, format=format).read(data, args.split)
+    is_own = data in (own.name, *own.corpora, own.dev, own.test)
     fold = (own.fold_of(data) if is_own else 0) if args.fold is None else args.fold
     title = f"{data} {args.split}" + (f", fold {fold}" if CORPORA[data].folds > 1 else "")
     return title, load_corpus(data, args.split, fold)

@@ -19,3 +19,8 @@ class CommandParser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def add_allow_flag(parser: argparse.ArgumentParser) -> None:
+    summary = "let someone else's run import this class"
+    parser.add_argument("--allow", action="append", default=[], metavar="CLASS", help=summary)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.cli.formats import FORMAT_AS_A_KEY
-from clustercoref.experiments.cli.parser import CommandParser
+from clustercoref.experiments.cli.parser import CommandParser, add_allow_flag
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.console import print_table
 from clustercoref.experiments.sweeps.outcomes import Sweep
@@ -28,7 +28,7 @@ def run(argv: Sequence[str]) -> None:
     add("--jobs", type=int, help=f"runs at once (default here: one per core, up to {MOST_AT_ONCE})")
     add("--slurm", nargs="*", metavar="KEY=VALUE", help="run on Slurm, as in partition=gpu time=60")
     add("--dry-run", action="store_true", help="only list the runs and trials, and which are done")
-    add("--allow", action="append", default=[], metavar="CLASS", help="as for evaluate")
+    add_allow_flag(parser)
     args, flags = parser.parse_known_args(argv)
     overrides = {key: value for key, value, _ in flag_settings(flags)}
     slurm = None if args.slurm is None else dict(map(parameter, args.slurm))

@@ -10,12 +10,14 @@ from jsonargparse import ArgumentParser
 from clustercoref import agents
 from clustercoref.errors import InputError, unknown
 from clustercoref.experiments.cli.formats import FORMAT_AS_A_KEY
-from clustercoref.experiments.cli.parser import CommandParser
+from clustercoref.experiments.cli.outputs import check_only_gold
+from clustercoref.experiments.cli.parser import CommandParser, add_allow_flag
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.config.classes import import_class
 from clustercoref.experiments.config.parsing import make_parser, resolve_config, with_config
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.config.settings import Setting, flag_settings, presets
+from clustercoref.experiments.migrations import in_format_1
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.resuming import MAY_CHANGE
 from clustercoref.experiments.runs.training import train
@@ -31,7 +33,7 @@ def run(argv: Sequence[str]) -> None:
     add("--config", help=f"a YAML file or a preset: {', '.join(presets())} (default: sample)")
     add("--out", type=Path, metavar="DIR", help="the run folder (default: a new one in runs/)")
     add("--resume", action="store_true", help="go on from the run's last finished epoch")
-    add("--allow", action="append", default=[], metavar="CLASS", help="as for evaluate")
+    add_allow_flag(parser)
     args, flags = parser.parse_known_args(argv)
     if args.help:
         parser.print_help()
@@ -49,6 +51,7 @@ def run(argv: Sequence[str]) -> None:
 
     folder = Run(args.out or _default_folder(Path(args.config or "sample").stem, args.resume))
     config = _config(args, given, folder)
+    check_only_gold(config.data.paths())
     if args.resume and not folder.exists():
         say(f"{folder.folder} holds no run yet; starting one")
     use_fast_matrices()
@@ -71,7 +74,7 @@ def _config(args: Namespace, given: list[Setting], folder: Run) -> Config:
             f"{folder.folder} holds no run to resume. To start one there, leave out --resume or "
             "name a --config"
         )
-    format_1 = args.resume and folder.in_format_1
+    format_1 = args.resume and in_format_1(folder)
     settings = with_config(args.config or ("sample" if format_1 else None), given)
     config = resolve_config(settings, args.allow, folder if args.resume else None, format_1)
     if as_stored:  # the stored config is never parsed, as that would import any class that it names

@@ -91,21 +91,19 @@ class DataConfig:
             raise unknown("corpus", self.name, CORPORA)
         return (self.name,)
 
-    def source(self, split: str) -> str:
-        return " and ".join(self.sources(split))
-
     def load_each(self, split: str) -> list[list[Document]]:
         """The documents of each of the split's sources."""
-        return [self._read(source, split) for source in self.sources(split)]
+        return [self.read(source, split) for source in self.sources(split)]
 
     def load(self, split: str) -> list[Document]:
         return list(chain(*self.load_each(split)))
 
     def fold_of(self, corpus: str) -> int:
         """In a mix, the fold is only for the named corpora that have folds."""
-        return 0 if self.train and CORPORA[corpus].folds == 1 else self.fold
+        mixed = self.train or corpus != self.name
+        return 0 if mixed and CORPORA[corpus].folds == 1 else self.fold
 
-    def _read(self, source: str, split: str) -> list[Document]:
+    def read(self, source: str, split: str) -> list[Document]:
         if source == IN_MEMORY:
             raise InputError(
                 f"the run's {split} split was {IN_MEMORY}, which it does not store; name data "

@@ -1,22 +1,15 @@
 """The gold that a model can be fairly scored against."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
 
 from clustercoref.agents import BatchPolicy
 from clustercoref.agents.core.model import Mentions, detector_for
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown
 from clustercoref.experiments.evaluation.singletons import singletons_for
-from clustercoref.experiments.evaluation.training_data import trained_on, training_data_of
+from clustercoref.experiments.runs.training_data import trained_on, training_data_of
 
 UNLABELLED_SETTINGS = ("skip", "score")
-
-
-class Gold(NamedTuple):
-    documents: list[Document]
-    singletons: str
-    seen: int  # of the documents, how many the policy or its detector was trained on
 
 
 def gold_for(
@@ -26,11 +19,11 @@ def gold_for(
     mentions: Mentions,
     allow_seen: bool,
     unlabelled: str | None,
-) -> Gold:
-    """The arguments are those of `evaluate`."""
+) -> tuple[list[Document], str, int]:
+    """From `evaluate`'s arguments: the documents, the singleton setting, and how many are seen."""
     gold = labelled(list(documents), unlabelled)
     seen = seen_among(gold, trained_on(policy, detector_for(policy, mentions)), allow_seen)
-    return Gold(gold, singletons or singletons_for(gold, training_data_of(policy)), len(seen))
+    return gold, singletons or singletons_for(gold, training_data_of(policy)), len(seen)
 
 
 def labelled(documents: Sequence[Document], unlabelled: str | None) -> list[Document]:
@@ -57,8 +50,8 @@ def seen_among(
     seen = [document for document in documents if document.fingerprint in fingerprints]
     if seen and not allow_seen:
         raise InputError(
-            f"the model was trained on {len(seen)} of the {len(documents)} documents, such as "
+            f"the model is trained on {len(seen)} of the {len(documents)} documents, such as "
             f"{seen[0].id!r}, so its score would be too high. Choose other documents, or add "
-            "--allow-seen (allow_seen=True in Python)"
+            "--allow-seen (allow_seen in Python or a config)"
         )
     return seen

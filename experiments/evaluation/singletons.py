@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from clustercoref.corpora import CORPORA
 from clustercoref.document import Document
-from clustercoref.experiments.evaluation.training_data import TrainingData
+from clustercoref.experiments.runs.training_data import TrainingData
 
 # A scheme without singletons still has stray ones: 2 of the 857 clusters of OntoGUM's dev split.
 _STRAY_SHARE = 0.05

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from copy import deepcopy
 from itertools import islice, repeat
 from random import SystemRandom
@@ -45,7 +45,7 @@ def train_epochs(config: Config, parts: Parts, run: Run, callbacks: Sequence[Cal
     with training.holding():
         _precompute(parts)  # with every thread, since it is done once for many runs
     updates = training.trainer.steps
-    with reproducible(config.device, config.threads), Report(run.logs, updates) as report:
+    with reproducible(config.device, config.threads), closing(Report(run.logs, updates)) as report:
         training.finish(report, callbacks)
     load_weights(training.weights.eval(), run.weights("best"))
 

@@ -10,9 +10,9 @@ from filelock import FileLock, Timeout
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.classes import build
-from clustercoref.experiments.config.faults import in_own_code
 from clustercoref.experiments.config.schema import Config, Spec
 from clustercoref.experiments.config.settings import plain_value, read_yaml
+from clustercoref.experiments.faults import in_own_code
 from clustercoref.experiments.migrations import migrate_config
 from clustercoref.experiments.runs import file_schemas
 from clustercoref.experiments.runs.history import Epoch, best_scoring
@@ -93,11 +93,6 @@ class Run:
             )
         _check_shape(record, file_schemas.RECORD, self._record_file)
         return dict(record)
-
-    @property
-    def in_format_1(self) -> bool:
-        """Whether it is under way by the rules of that format."""
-        return self.exists() and self.record["format_version"] == 1 and bool(self.history)
 
     @property
     def config(self) -> Config:

@@ -31,5 +31,5 @@ def since_best(history: Sequence[Epoch], among: str) -> int:
     return len(ranks) - 1 - ranks.index(max(ranks))
 
 
-def dev_f1(epoch: Epoch, metric: str) -> float:
-    return float(epoch["dev"][metric] if metric == "conll" else epoch["dev"][metric]["f1"])
+def f1_of(scores: dict[str, Any], metric: str) -> float:
+    return float(scores[metric] if metric == "conll" else scores[metric]["f1"])

@@ -18,8 +18,8 @@ from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config, Spec
 from clustercoref.experiments.config.settings import mapping_settings
-from clustercoref.experiments.evaluation.training_data import attach_training_data, training_data_of
 from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
+from clustercoref.experiments.runs.training_data import attach_training_data, training_data_of
 from clustercoref.experiments.runs.trust import check_classes
 from clustercoref.files import PathLike
 from clustercoref.formats.text import MAX_TOKENS

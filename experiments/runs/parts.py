@@ -11,7 +11,6 @@ from clustercoref.agents.learners.optimising import Optimising
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config
-from clustercoref.experiments.evaluation.training_data import trained_on
 from clustercoref.experiments.runs.batches import cuts_for
 from clustercoref.experiments.runs.devices import seed_everything, use_device
 from clustercoref.experiments.runs.folder import Run
@@ -19,6 +18,7 @@ from clustercoref.experiments.runs.models import policy_of
 from clustercoref.experiments.runs.splits import Splits
 from clustercoref.experiments.runs.starting import warm_start
 from clustercoref.experiments.runs.tensors import check_storable
+from clustercoref.experiments.runs.training_data import trained_on
 from clustercoref.metrics import Metric
 
 

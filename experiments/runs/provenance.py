@@ -4,14 +4,11 @@ import hashlib
 import platform
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clustercoref.document import Document
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.folder import Run
-
-if TYPE_CHECKING:  # the splits import evaluation, which imports this
-    from clustercoref.experiments.runs.splits import Splits
 from clustercoref.formats.words_only import words_only
 
 _LIBRARIES = ("clustercoref", "gymnasium", "numpy", "scipy", "torch", "transformers")
@@ -45,17 +42,22 @@ def weights_checksum(run: Run) -> str | None:
 
 
 def make_record(
-    config: Config, splits: "Splits", source: Run | None, seen: Iterable[str] = ()
+    config: Config,
+    corpora: Sequence[Sequence[Document]],
+    dev: Sequence[Document],
+    source: Run | None,
+    seen: Iterable[str] = (),
 ) -> dict[str, Any]:
     """The first weights know what `source` trained on, and the fingerprints in `seen`."""
+    train = [document for corpus in corpora for document in corpus]
     inherited = source.record["trained_on"] if source else []
     return {
         "seed": config.seed,
         "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
-        "data": {"train": _summary(splits.train), "dev": _summary(splits.dev)},
-        **({"corpora": list(map(_summary, splits.corpora))} if len(splits.corpora) > 1 else {}),
+        "data": {"train": _summary(train), "dev": _summary(dev)},
+        **({"corpora": list(map(_summary, corpora))} if len(corpora) > 1 else {}),
         **({"source_sha256": weights_checksum(source)} if source else {}),
-        "trained_on": sorted({*inherited, *seen, *(d.fingerprint for d in splits.train)}),
+        "trained_on": sorted({*inherited, *seen, *(d.fingerprint for d in train)}),
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from torch.utils.tensorboard import SummaryWriter
 
@@ -11,7 +11,7 @@ from clustercoref.agents.core.model import detector_of
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import find_mentions
 from clustercoref.errors import warn
-from clustercoref.experiments.runs.history import Epoch, dev_f1
+from clustercoref.experiments.runs.history import Epoch, f1_of
 from clustercoref.extras import MissingExtra
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.terminal import say
@@ -25,10 +25,7 @@ class Report:
         # purge_step hides what a killed run logged of an epoch that it did not finish.
         self._log = SummaryWriter(folder, purge_step=updates + 1 if updates else 0)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._log.close()
 
     def start(self, dev: dict[str, Any]) -> None:
@@ -41,7 +38,7 @@ class Report:
 
     def dev(self, dev: dict[str, Any], updates: int) -> None:
         for metric in TITLES:
-            self._log.add_scalar(f"dev/{metric}", dev_f1({"dev": dev}, metric), updates)
+            self._log.add_scalar(f"dev/{metric}", f1_of(dev, metric), updates)
         for name, value in dev.get("detector", {}).items():
             self._log.add_scalar(f"dev/detector_{name}", value, updates)
 

@@ -19,13 +19,17 @@ def changed_settings(stored: Config, config: Config) -> dict[str, tuple[Any, Any
     return {key: pair for key, pair in values.items() if pair[0] != pair[1]}
 
 
-def check_resumable(run: Run, config: Config, record: Mapping[str, Any]) -> None:
-    for key, (before, now) in changed_settings(run.config, config).items():
+def check_may_change(run: Run, changes: Mapping[str, tuple[Any, Any]]) -> None:
+    for key, (before, now) in changes.items():
         if key not in MAY_CHANGE:
             raise InputError(
                 f"{run.folder} was started with {key}={before}, not {now}; "
                 "resume it with its own options, or move it away to start afresh"
             )
+
+
+def check_resumable(run: Run, config: Config, record: Mapping[str, Any]) -> None:
+    check_may_change(run, changed_settings(run.config, config))
     if config.epochs < sum(epoch["stage"] == "train" for epoch in run.history):
         raise InputError(f"{run.folder} has already trained for more than {config.epochs} epochs")
     if any(record.get(key) != run.record.get(key) for key in ("data", "corpora")):

@@ -1,6 +1,6 @@
 """The documents that a run trains on, and those on which it chooses its best weights."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
@@ -44,8 +44,8 @@ def _check_labels(documents: Sequence[Document], name: str) -> None:
         raise InputError(f"no document of {name} has two gold mentions")
 
 
-def labelled(splits: Splits) -> Splits:
-    """Without its unlabelled dev documents, in which every mention found would count as wrong."""
+def without_unlabelled(splits: Splits) -> Splits:
+    """In an unlabelled dev document, every mention found would count as wrong."""
     for split, documents in (("train", splits.train), ("dev", splits.dev)):
         if bare := sum(not document.clusters for document in documents):
             say(f"{bare} document(s) of the {split} split have no gold clusters, and are left out")
@@ -57,12 +57,3 @@ def with_singleton_setting(config: Config, splits: Splits) -> Config:
     shown = singletons_in(splits.dev) or singletons_in(splits.train) or "keep"
     setting: Any = config.data.singletons or shown
     return replace(config, data=replace(config.data, singletons=setting))
-
-
-def check_unseen(dev: Sequence[Document], trained_on: Collection[str]) -> None:
-    if seen := [document.id for document in dev if document.fingerprint in trained_on]:
-        raise InputError(
-            f"the model trains, or has trained, on {len(seen)} of the {len(dev)} dev documents, "
-            f"such as {seen[0]!r}, so they cannot choose its best weights. Give other dev "
-            "documents, or add --allow-seen (the key allow_seen)"
-        )

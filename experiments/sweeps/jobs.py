@@ -2,20 +2,22 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.names import run_of
 from clustercoref.experiments.runs.provenance import checksums, weights_checksum
-from clustercoref.experiments.runs.resuming import MAY_CHANGE, changed_settings
+from clustercoref.experiments.runs.resuming import changed_settings, check_may_change
+from clustercoref.experiments.sweeps.outcomes import State, SweptRun
 from clustercoref.files import write_text
 
 _COMMIT = re.compile("[0-9a-f]{40}")
-_AFRESH = "move it away to train it afresh, or choose another --out"
+_AFRESH = "move the run away to train it afresh, or choose another --out"
 
 
 class Process(NamedTuple):
@@ -34,6 +36,8 @@ class Job(NamedTuple):
     config: Config
     sweep: Path  # the folder of all the runs
     allow: Collection[str] = ()
+    system: str = ""
+    settings: Mapping[str, Any] = {}  # from the grid and the search
 
     @property
     def run(self) -> Run:
@@ -54,6 +58,11 @@ class Job(NamedTuple):
             if (not key.endswith(".revision") or _COMMIT.fullmatch(str(planned)))
             and (key, planned) != ("data.singletons", None)
         }
+
+    def outcome(self, cause: str | None) -> SweptRun:
+        state: State = "failed" if cause else "done" if self.done() else "to do"
+        score = self.run.best()["dev"]["conll"] if state == "done" else None
+        return SweptRun(self.name, self.run.folder, state, dict(self.settings), score, cause)
 
     def file(self, kind: str) -> Path:
         return self.sweep / "jobs" / f"{self.name}.{kind}"
@@ -84,41 +93,26 @@ class Launcher(Protocol):
 
 def check_unchanged(jobs: Iterable[Job]) -> None:
     """Refuse to count, or to go on with, a run that had other settings, data or first weights."""
-    known: dict[str, dict[str, set[str]]] = {}
-    sources: dict[Path, str | None] = {}
+    data_checksums = cache(lambda data, split: checksums(data.load(split)))
+    source_checksum = cache(lambda name: (source := run_of(name)) and weights_checksum(source))
     for job in jobs:
-        run, data = job.run, job.config.data
+        run, config = job.run, job.config
         try:
             if not (run.exists() and run.history):
                 continue
             changes = job.changes()
         except InputError:  # a damaged run fails alone, in its own job
             continue
-        for key, (stored, planned) in changes.items():
-            if key not in MAY_CHANGE:
-                raise InputError(
-                    f"{run.folder} was started with {key}={stored}, not {planned}; {_AFRESH}"
-                )
-        if repr(data) not in known:
-            known[repr(data)] = {split: checksums(data.load(split)) for split in ("train", "dev")}
-        for split, now in known[repr(data)].items():
-            if run.record["data"][split]["sha256"] not in now:
+        check_may_change(run, changes)
+        for split in ("train", "dev"):
+            if run.record["data"][split]["sha256"] not in data_checksums(config.data, split):
                 raise InputError(
                     f"the {split} data has changed since {run.folder} was started; {_AFRESH}"
                 )
-        _check_source(job, sources)
-
-
-def _check_source(job: Job, checksums: dict[Path, str | None]) -> None:
-    """A run that recorded no checksum passes, and so does one whose source has been deleted."""
-    run, config = job.run, job.config
-    key, name = "start_from" if config.start_from else "init", config.source
-    if not (name and (source := run_of(name)) and (stored := run.record.get("source_sha256"))):
-        return
-    if source.folder not in checksums:
-        checksums[source.folder] = weights_checksum(source)
-    if checksums[source.folder] not in (stored, None):
-        raise InputError(
-            f"{run.folder} was started with {key}={name}, whose best weights have changed since; "
-            f"move {run.folder.name} away to train it afresh, or choose another --out"
-        )
+        # A run that recorded no checksum passes, and so does one whose source has been deleted.
+        stored = run.record.get("source_sha256")
+        if stored and config.source and source_checksum(config.source) not in (stored, None):
+            raise InputError(
+                f"{run.folder} was started with {'init' if config.init else 'start_from'}="
+                f"{config.source}, whose best weights have changed since; {_AFRESH}"
+            )

@@ -54,7 +54,8 @@ class Recipe:
         """A run that continues a model may outlive it, and then has what it inherited itself."""
         outlives = self.config.start_from and not run_of(self.config.start_from)
         recipe = replace(self, resumed=Run(sweep / name)) if outlives else self
-        return Job(name, recipe.config, sweep, self.allow)
+        settings = {key: value for key, value, _ in (*self.point, *self.searched)}
+        return Job(name, recipe.config, sweep, self.allow, self.system, settings)
 
     def uses_shared(self, index: int) -> bool:
         return not any(self._lost(index, index + 1))

@@ -1,13 +1,14 @@
 """One search: each trial is a run, watched through its history and stopped if it lags."""
 
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 
 from clustercoref.errors import InputError
 from clustercoref.experiments.runs.folder import locked
 from clustercoref.experiments.runs.history import best_scoring
 from clustercoref.experiments.sweeps.jobs import Job, Launcher
-from clustercoref.experiments.sweeps.outcomes import State, SweptRun
+from clustercoref.experiments.sweeps.outcomes import SweptRun
 from clustercoref.experiments.sweeps.plan import TRIALS_FOLDER, Search
 from clustercoref.experiments.sweeps.study import Study
 from clustercoref.experiments.sweeps.trials import TrialsFile
@@ -31,14 +32,13 @@ class Searcher:
             self._load()  # another process may have drawn more
             seed = self.search.example().config.seed
             study = Study(self.search.space, self.search.prune_after, seed)
-            unfinished = self._recall(study)
+            waiting = self._recall(study) + deque(range(len(self.jobs), self.search.trials))
             running: dict[str, int] = {}
-            while running or unfinished or len(self.jobs) < self.search.trials:
+            while running or waiting:
                 started = []
-                while len(running) < at_once and (
-                    unfinished or len(self.jobs) < self.search.trials
-                ):
-                    number = unfinished.popleft() if unfinished else self._draw(study)
+                while waiting and len(running) < at_once:
+                    if (number := waiting.popleft()) == len(self.jobs):
+                        self._draw(study)
                     started.append(self.jobs[number])
                     running[self.jobs[number].name] = number
                 launcher.start(started)
@@ -76,11 +76,10 @@ class Searcher:
             study.end(number, trial.state, trial.score)
         return unfinished
 
-    def _draw(self, study: Study) -> int:
+    def _draw(self, study: Study) -> None:
         self._file.trials.append({"settings": study.suggest(), "pruned_after": None})
         self.jobs.append(self._job(len(self.jobs)))
         self._file.save()
-        return len(self.jobs) - 1
 
     def _watch(self, launcher: Launcher, study: Study, running: dict[str, int]) -> None:
         ended = launcher.ended()
@@ -123,8 +122,10 @@ class Searcher:
         name = self._name(number)
         if number >= len(self.jobs):
             return SweptRun(name, self._out / name, "to do")
-        entry, cause = self._file.trials[number], self._causes.get(number)
-        state: State = "failed" if cause else "done" if self.jobs[number].done() else "to do"
-        state = "pruned" if entry["pruned_after"] else state
-        score = max(self._scores(number), default=None) if state in ("done", "pruned") else None
-        return SweptRun(name, self._out / name, state, entry["settings"], score, cause)
+        entry = self._file.trials[number]
+        trial = replace(
+            self.jobs[number].outcome(self._causes.get(number)), settings=entry["settings"]
+        )
+        if entry["pruned_after"]:
+            return replace(trial, state="pruned", score=max(self._scores(number), default=None))
+        return trial

@@ -2,19 +2,18 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustercoref.errors import InputError, warn
 from clustercoref.experiments.config.settings import mapping_settings
+from clustercoref.experiments.migrations import sweep_in_format_1
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.sweeps.jobs import Job, Launcher, check_unchanged
 from clustercoref.experiments.sweeps.local import Local
-from clustercoref.experiments.sweeps.outcomes import State, Sweep, SweptRun
+from clustercoref.experiments.sweeps.outcomes import Sweep, SweptRun
 from clustercoref.experiments.sweeps.plan import TRIALS_FOLDER, Plan, plan
-from clustercoref.experiments.sweeps.recipe import Recipe
 from clustercoref.experiments.sweeps.slurm import Slurm
 from clustercoref.files import PathLike
 from clustercoref.terminal import say
@@ -44,43 +43,35 @@ def sweep(
         raise InputError("--jobs must be at least 1")
     path = Path(file).expanduser()
     folder = Path(out or Path("runs", path.stem)).expanduser().resolve()
-    planned = plan(path, mapping_settings(overrides or {}), allow, _in_format_1(folder))
+    started = [*folder.glob("*/run.json"), *folder.glob(f"{TRIALS_FOLDER}/*/*/run.json")]
+    format_1 = sweep_in_format_1(Run(record.parent) for record in started)
+    planned = plan(path, mapping_settings(overrides or {}), allow, format_1)
     at_once = jobs or (_fitting(planned) if slurm is None else MOST_AT_ONCE)
     launcher: Launcher = Local(at_once) if slurm is None else Slurm(slurm, jobs)
 
-    recipes = {recipe.name(): recipe for recipe in planned.runs}
+    chosen = [recipe.job(recipe.name(), folder) for recipe in planned.runs]
     searchers = _searchers(planned, folder)
-    check_unchanged(_jobs(recipes, folder) + [job for s in searchers for job in s.jobs])
+    check_unchanged(chosen + [job for s in searchers for job in s.jobs])
     undecided: list[SweptRun] = []
     try:
         for searcher in searchers:
             if not dry_run:
                 searcher.run(launcher, at_once)
             winners, waiting = _winners(searcher, folder)
-            check_unchanged(_jobs(winners, folder))
-            recipes |= winners
+            check_unchanged(winners)
+            chosen += winners
             undecided += waiting
-        causes = {} if dry_run else _train(_jobs(recipes, folder), launcher)
+        causes = {} if dry_run else _train(chosen, launcher)
     finally:
         launcher.stop_all()
 
-    runs = [_outcome(j, recipes[j.name], causes.get(j.name)) for j in _jobs(recipes, folder)]
+    runs = [job.outcome(causes.get(job.name)) for job in chosen]
     result = Sweep(folder, runs + undecided, [t for s in searchers for t in s.trials()])
-    _warn_of_twins(_jobs(recipes, folder), recipes)
+    _warn_of_twins(chosen)
     for kind, listed in (("trials", result.trials), ("runs", result.runs)):
         if failed := [run.name for run in listed if run.state == "failed"]:
             warn(f"{len(failed)} of {len(listed)} {kind} failed, such as {failed[0]}")
     return result
-
-
-def _in_format_1(folder: Path) -> bool:
-    """Then its remaining runs are trained as the others were, or they could not be compared."""
-    records = [*folder.glob("*/run.json"), *folder.glob(f"{TRIALS_FOLDER}/*/*/run.json")]
-    for record in records:
-        with suppress(InputError):  # a damaged run fails alone, in its own job
-            if Run(record.parent).in_format_1:
-                return True
-    return False
 
 
 def _fitting(planned: Plan) -> int:
@@ -97,11 +88,7 @@ def _searchers(planned: Plan, folder: Path) -> list["Searcher"]:
     return [Searcher(search, folder) for search in planned.searches]
 
 
-def _jobs(recipes: Mapping[str, Recipe], folder: Path) -> list[Job]:
-    return [recipe.job(name, folder) for name, recipe in recipes.items()]
-
-
-def _winners(searcher: "Searcher", folder: Path) -> tuple[dict[str, Recipe], list[SweptRun]]:
+def _winners(searcher: "Searcher", folder: Path) -> tuple[list[Job], list[SweptRun]]:
     """The runs with the best trial's settings; or, while there is none, those that await it."""
     search, trials = searcher.search, searcher.trials()
     done = [number for number, trial in enumerate(trials) if trial.state == "done"]
@@ -110,12 +97,12 @@ def _winners(searcher: "Searcher", folder: Path) -> tuple[dict[str, Recipe], lis
         names = [recipe.name("trial=N") for recipe in search.recipes]
         waiting = [SweptRun(name, folder / name, "to do") for name in names]
         failed = [replace(run, state="failed", cause="no trial finished") for run in waiting]
-        return {}, waiting if unfinished else failed
+        return [], waiting if unfinished else failed
     best = max(done, key=lambda number: trials[number].score or 0)
     settings = trials[best].settings
     say(f"best of {len(trials)}: {trials[best]}, with {shown(settings)}")
     recipes = [search.recipe(settings, repeat) for repeat in range(len(search.recipes))]
-    return {recipe.name(f"trial={best}"): recipe for recipe in recipes}, []
+    return [recipe.job(recipe.name(f"trial={best}"), folder) for recipe in recipes], []
 
 
 def shown(settings: Mapping[str, Any]) -> str:
@@ -136,23 +123,14 @@ def _train(jobs: Sequence[Job], launcher: Launcher) -> dict[str, str | None]:
     return causes
 
 
-def _outcome(job: Job, recipe: Recipe, cause: str | None) -> SweptRun:
-    settings = {key: value for key, value, _ in (*recipe.point, *recipe.searched)}
-    if cause or not job.done():
-        state: State = "failed" if cause else "to do"
-        return SweptRun(job.name, job.run.folder, state, settings, cause=cause)
-    score = job.run.best()["dev"]["conll"]
-    return SweptRun(job.name, job.run.folder, "done", settings, score)
-
-
-def _warn_of_twins(jobs: Sequence[Job], recipes: Mapping[str, Recipe]) -> None:
+def _warn_of_twins(jobs: Sequence[Job]) -> None:
     """Only training shows a setting that nothing reads, such as a reward under `Supervised`."""
-    first: dict[str, str] = {}
+    first: dict[str, Job] = {}
     for job in filter(Job.done, jobs):
         course = repr([(epoch["train"], epoch["dev"]) for epoch in job.run.history])
-        twin = first.setdefault(course, job.name)
-        if recipes[twin].system != recipes[job.name].system:
+        twin = first.setdefault(course, job)
+        if twin.system != job.system:
             warn(
-                f"{twin} and {job.name} have the same figures in every epoch: "
+                f"{twin.name} and {job.name} have the same figures in every epoch: "
                 "what sets them apart has had no effect"
             )

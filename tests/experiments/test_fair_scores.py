@@ -10,8 +10,8 @@ from clustercoref import InputError, load_corpus, parse_brackets, read_documents
 from clustercoref.agents import StringMatch
 from clustercoref.experiments import breakdown, compare, evaluate, load_config, load_policy, train
 from clustercoref.experiments.evaluation.singletons import singletons_for, singletons_in
-from clustercoref.experiments.evaluation.training_data import TrainingData
 from clustercoref.experiments.runs.names import run_of
+from clustercoref.experiments.runs.training_data import TrainingData
 from clustercoref.metrics import score_documents
 
 

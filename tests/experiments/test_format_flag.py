@@ -37,7 +37,7 @@ def test_a_file_without_an_extension_needs_the_flag_that_the_message_names(
 @pytest.mark.parametrize(("command", "run"), [("train", "out"), ("sweep s.yaml", "out/seed=0")])
 def test_training_takes_the_flag_as_the_key_of_its_config(cli, key, command, run):
     Path("s.yaml").write_text("base: sample\ngrid: {seed: [0]}")
-    flags = "--out out --data.train key --data.dev key --pretrain_epochs 0 --epochs 1"
+    flags = "--out out --data.train key --data.dev key --pretrain_epochs 0 --epochs 1 --allow-seen"
     arguments = f"{command} {flags}".split()
     assert cli(*arguments, "--format", "conl", code=2).err.count("did you mean 'conll'") == 1
     cli(*arguments, "--data.format", "jsonl", "--format", "conll")

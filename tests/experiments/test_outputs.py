@@ -88,7 +88,12 @@ def test_no_output_joins_the_gold_folder(cli, refusal, output):
     assert len(read_documents("gold")) == 1
 
 
-def test_predictions_among_gold_files_are_not_scored_as_gold(cli, refusal):
+def test_predictions_among_gold_files_are_not_taken_for_gold(cli, refusal):
     cli("predict", "a.txt", *RULES.split(), "--output", "gold/a.jsonl")
-    for command in ("evaluate --model oracle --data gold", "score gold gold/story.jsonl"):
+    for command in (
+        "evaluate --model oracle --data gold",
+        "score gold gold/story.jsonl",
+        "train --data.train gold --data.dev sample",
+        "train --data.dev gold",
+    ):
         assert "gold/a.jsonl holds predictions" in refusal(*command.split())

@@ -12,7 +12,6 @@ from clustercoref import InputError, InputWarning, load_corpus
 from clustercoref.experiments import compare, sweep
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.provenance import make_record
-from clustercoref.experiments.runs.splits import Splits
 from clustercoref.experiments.sweeps import recipe, sweeping
 from clustercoref.experiments.sweeps.plan import plan
 from clustercoref.experiments.sweeps.space import Dimension
@@ -36,7 +35,7 @@ def quality(rate):
 @pytest.fixture
 def pretend(cli, sample_run, monkeypatch):
     """In place of training, each look writes an epoch whose score follows the learning rate."""
-    splits = Splits([load_corpus("sample", "train")], load_corpus("sample", "dev"))
+    splits = [load_corpus("sample", "train")], load_corpus("sample", "dev")
     template = Run(sample_run).history[0]
 
     class Pretend:
@@ -47,7 +46,7 @@ def pretend(cli, sample_run, monkeypatch):
 
         def start(self, jobs):
             for job in jobs:
-                job.run.begin(job.config, make_record(job.config, splits, None))
+                job.run.begin(job.config, make_record(job.config, *splits, None))
                 self.running[job.name] = job
             Pretend.most = max(Pretend.most, len(self.running))
 

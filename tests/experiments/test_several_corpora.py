@@ -76,7 +76,7 @@ def test_the_first_named_corpus_gives_what_is_not_set(mixed):
     assert data.load("dev") == load_corpus("sample", "dev")
     assert data.paths() == [str(Path("a.jsonl").resolve())]
     data = load_config("sample", {"data.train": ["ontogum", "litbank"], "data.fold": 2}).data
-    assert (data.source("test"), data.singletons) == ("ontogum", "drop")
+    assert (data.sources("test"), data.singletons) == (("ontogum",), "drop")
     data = load_config("sample", {"data.train": ["sample", "litbank"], "data.fold": 2}).data
     assert data.load("dev") == load_corpus("sample", "dev")
 

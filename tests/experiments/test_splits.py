@@ -49,9 +49,9 @@ def test_training_documents_choose_no_weights_unless_that_is_asked_for(cli, refu
     write_documents(documents[:2], "train.jsonl")
     write_documents([replace(documents[1], id="renamed"), *documents[2:4]], "dev.jsonl")
     flags = ["train", "--data.train", "train.jsonl", "--data.dev", "dev.jsonl", "--out", "run"]
-    assert "on 1 of the 3 dev documents, such as 'renamed'" in refusal(*flags)
+    assert "on 1 of the 3 documents, such as 'renamed'" in refusal(*flags)
     for start in ("--start-from", "--init"):
-        assert "on 3 of the 3 dev documents" in refusal(*flags, start, sample_run)
+        assert "dev split: the model is trained on 3 of the 3" in refusal(*flags, start, sample_run)
     assert not Path("run").exists()
     printed = cli(*flags, "--allow-seen", "--pretrain_epochs", 0, "--epochs", 1).out
     assert "trained on 1 of the dev documents" in printed and Run("run").best()["dev"]["seen"] == 1
@@ -64,3 +64,23 @@ def test_unlabelled_dev_documents_are_left_out(cli, quick, sample_dev):
     said = cli(*flags, "--data.dev", "partly.jsonl", "--out", "partly").err
     assert "1 document(s) of the dev split have no gold clusters, and are left out" in said
     assert Run("partly").history == Run("labelled").history
+
+
+def test_the_fold_is_not_asked_of_a_dev_corpus_without_folds(cli, corpora, sample_dev):
+    cli("train", *RULES, "--data.name=litbank", "--data.fold=3", "--data.dev=sample", "--out=run")
+    assert f"on sample dev: {len(sample_dev)} document(s)" in cli("evaluate", "--model=run").out
+    assert "on sample dev, fold 0 (" in cli("compare", "run").out
+
+
+def test_a_fold_is_not_ignored_for_several_training_corpora(cli, refusal, story):
+    write_documents([story], "mine.conll")
+    cli("train", *RULES, "--data.train", "[sample, mine.conll]", "--out", "run")
+    command = ["evaluate", "--model", "run", "--split", "train"]
+    assert f"{len(load_corpus('sample', 'train')) + 1} document(s)" in cli(*command).out
+    assert "sample has no fold 3" in refusal(*command, "--fold", 3)
+
+
+def test_a_split_that_was_given_in_python_is_named_as_not_stored(cli, sample_dev):
+    data = {"train": load_corpus("sample", "train"), "dev": sample_dev}
+    train(load_config("sample", {"policy": "StringMatch"}), "run", data=data)
+    assert "which it does not store" in cli("evaluate", "--model", "run", code=2).err

@@ -14,7 +14,7 @@ from clustercoref.experiments.evaluation.comparison.corpora import (
     the_same,
 )
 from clustercoref.experiments.evaluation.comparison.curves import check_curves, plot_curves
-from clustercoref.experiments.evaluation.comparison.loading import Given, find_runs, loaders
+from clustercoref.experiments.evaluation.comparison.loading import Given, best_policy, find_runs
 from clustercoref.experiments.evaluation.comparison.pairing import check_pairing
 from clustercoref.experiments.evaluation.comparison.results import Results, score_systems
 from clustercoref.experiments.evaluation.comparison.systems import System, group
@@ -55,7 +55,7 @@ def compare(
     others = _by_name(data)
     if data_format and not others:
         raise InputError("--data-format is for the files that --data names")
-    found = {run: loaders(run, given, device, allow) for run, given in find_runs(runs).items()}
+    found = find_runs(runs)
     systems = group(found, by_corpus=bool(others))
     _check_choices("system", [baseline] if baseline else [], [system.name for system in systems])
     systems.sort(key=lambda system: system.name != baseline)
@@ -72,7 +72,9 @@ def compare(
     if curves:
         check_curves(systems, Path(curves))
 
-    results = score_systems(systems, corpora, found)
+    results = score_systems(
+        systems, corpora, lambda run: best_policy(run, found[run], device, allow)
+    )
     rows = [
         row
         for corpus, by_system, counts in zip(corpora, results, seen, strict=True)

@@ -7,12 +7,12 @@ from clustercoref.corpora import CORPORA, Data, load_corpus
 from clustercoref.document import Document
 from clustercoref.errors import InputError, located, warn
 from clustercoref.experiments.evaluation.challenges import PROTOCOLS
-from clustercoref.experiments.evaluation.comparison.loading import Loaders
+from clustercoref.experiments.evaluation.comparison.loading import Given, own_documents
 from clustercoref.experiments.evaluation.gold import labelled, seen_among
 from clustercoref.experiments.evaluation.singletons import singletons_for
-from clustercoref.experiments.evaluation.training_data import TrainingData
 from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.provenance import checksum
+from clustercoref.experiments.runs.training_data import TrainingData
 from clustercoref.formats.text import check_lengths
 
 
@@ -59,22 +59,22 @@ class ScoredCorpus(NamedTuple):
         return len(seen)
 
 
-def own_split(runs: Mapping[Run, Loaders], split: str, singletons: str | None) -> ScoredCorpus:
+def own_split(runs: Mapping[Run, Given], split: str, singletons: str | None) -> ScoredCorpus:
     """Each run on the split of its own data."""
     the_same("corpora", {run: run.config.data.name or "own files" for run in runs})
     settings = {run: singletons or run.config.data.singletons or "keep" for run in runs}
     setting = the_same("singleton settings", settings, "; --singletons chooses one for all")
     loaded: dict[str, list[Document]] = {}
     parts, changed = {}, ""
-    for run, load in runs.items():
+    for run, given in runs.items():
         if (data := repr((run.config.data, run.record["data"]))) not in loaded:
-            loaded[data] = load.documents(split)
+            loaded[data] = own_documents(run, given, split)
         fold = Fold(recorded(run, "train"), checksum(loaded[data]))
         parts[run] = Part(fold, run.config.seed, loaded[data])
         if split == "dev" and fold.scored_on != recorded(run, "dev"):
             warn(f"the dev data of {run.folder} has changed since it was trained")
             changed = ", changed since training"
-    sources = [(run.config.data.source(split), run.config.data.fold) for run in runs]
+    sources = [(s, run.config.data.fold) for run in runs for s in run.config.data.sources(split)]
     return ScoredCorpus(_title(sources, split) + changed, setting, parts)
 
 
@@ -127,6 +127,7 @@ def the_same(what: str, values: Mapping[Run, str], advice: str = "") -> str:
 def _title(sources: Sequence[tuple[str, int]], split: str) -> str:
     def named(source: str) -> str:
         folds = sorted({fold for other, fold in sources if other == source})
+        folds = folds if CORPORA[source].folds > 1 else [0]
         return f"{source} {split}, fold {', '.join(map(str, folds))}"
 
     distinct = sorted({source for source, _ in sources})

@@ -10,7 +10,7 @@ import numpy as np
 from clustercoref.errors import InputError
 from clustercoref.experiments.evaluation.comparison.corpora import recorded, the_same
 from clustercoref.experiments.evaluation.comparison.systems import System
-from clustercoref.experiments.runs.history import dev_f1
+from clustercoref.experiments.runs.history import f1_of
 from clustercoref.extras import needs_extra
 from clustercoref.files import replacing
 from clustercoref.metrics.definitions import TITLES
@@ -57,7 +57,7 @@ def plot_curves(systems: Sequence[System], metrics: Sequence[str], path: Path) -
 
 def _draw(axes: "Axes", system: System, metric: str, number: int) -> "Line2D":
     """The mean, in a band from the worst run to the best. It is dotted once a run has stopped."""
-    by_run = [[100 * dev_f1(epoch, metric) for epoch in run.history] for run in system.runs]
+    by_run = [[100 * f1_of(epoch["dev"], metric) for epoch in run.history] for run in system.runs]
     scores = np.array(list(zip_longest(*by_run, fillvalue=np.nan)))  # [epochs, runs]
     epochs, mean = np.arange(1, len(scores) + 1), np.nanmean(scores, axis=1)
     shared, colour = min(map(len, by_run)), f"C{number}"

@@ -1,10 +1,9 @@
-"""Finding the runs to compare, and where each one's policy and documents come from."""
+"""Finding the runs to compare, and each one's policy and documents."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
-from functools import partial
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from clustercoref.agents import BatchPolicy
 from clustercoref.document import Document
@@ -25,18 +24,16 @@ class HasFolder(Protocol):
 Given = PathLike | HasFolder
 
 
-class Loaders(NamedTuple):
-    policy: Callable[[], BatchPolicy]  # with the best weights
-    documents: Callable[[str], list[Document]]  # of one of the run's own splits
-
-
-def loaders(run: Run, given: Given, device: str, allow: Collection[str]) -> Loaders:
+def best_policy(run: Run, given: Given, device: str, allow: Collection[str]) -> BatchPolicy:
     """`given` is the argument through which the run was found."""
-    returned = given if isinstance(given, TrainedRun) else None
-    into = returned.policy if returned and FROM_PYTHON in run.config.policy else None
-    policy = partial(load_policy, run.folder, device=device, allow=allow, into=into)
-    in_memory = returned._data if returned else {}
-    return Loaders(policy, lambda split: list(in_memory.get(split) or run.config.data.load(split)))
+    is_object = FROM_PYTHON in run.config.policy
+    into = given.policy if is_object and isinstance(given, TrainedRun) else None
+    return load_policy(run.folder, device=device, allow=allow, into=into)
+
+
+def own_documents(run: Run, given: Given, split: str) -> list[Document]:
+    in_memory = given._data if isinstance(given, TrainedRun) else {}
+    return list(in_memory.get(split) or run.config.data.load(split))
 
 
 def find_runs(arguments: Given | Iterable[Given]) -> dict[Run, Given]:

@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
-from rich.cells import cell_len
-
 from clustercoref.errors import unknown
+from clustercoref.experiments.console import print_table
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 from clustercoref.terminal import printable
@@ -136,15 +135,9 @@ def _figures(row: Any, kind: str) -> tuple[str, str]:
 
 def _terminal(comparison: Comparison) -> str:
     caption, lines, text_columns = _table(comparison)
-    lines = [list(map(_one_line, line)) for line in lines]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        space = " " * (widths[column] - cell_len(cell))
-        return cell + space if column < text_columns else space + cell
-
-    headings, *body = ("   ".join(map(padded, range(len(widths)), line)) for line in lines)
-    return "\n".join([_one_line(caption), headings, "─" * cell_len(headings), *body])
+    headings, *body = (list(map(_one_line, line)) for line in lines)
+    print_table(headings, body, text_columns, out := io.StringIO())
+    return f"{_one_line(caption)}\n{out.getvalue()}".removesuffix("\n")
 
 
 def _csv(comparison: Comparison) -> str:
