@@ -63,7 +63,7 @@ def _coreferent_shares(entities: Ints, starts: Ints, offers: Offers) -> np.ndarr
     scores[offers.action_mask] = 0.5
     right = np.add.reduceat(corefer, counts.cumsum() - counts, dtype=np.int64)
     scores[:, 1 : 1 + offers.width][offers.merge_mask] = right / counts
-    if scores.shape[1] > 1 + offers.width:
+    if offers.action_mask.shape[1] > 1 + offers.width:
         droppable = offers.action_mask[:, -1]
         scores[droppable, -1] = entities[(starts + offers.current)[droppable]] < 0
     return scores

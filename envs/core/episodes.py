@@ -175,7 +175,7 @@ class Episode:
     @property
     def true_score(self) -> float:
         """The metric of the clusters that stand, which takes no spurious mention for an entity."""
-        return self._batch.true_scores.item(0)
+        return self._batch.true_scores.item(0) if self._batch._is_shaped else self.score
 
     @property
     def clusters(self) -> Clusters:

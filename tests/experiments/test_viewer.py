@@ -611,5 +611,6 @@ def test_a_drop_is_shown_and_takes_its_mention_out(show):
     assert texts(page, ".actions .merge") == ["chosenbestdrop", "pass"]
     assert texts(page, ".mention.dropped") == ["So"]
     assert "The final clusters (1)" in page.inner_text("body")
+    page.goto("about:blank")  # a new fragment alone would not load the new page
     page = show(played, record(Oracle(), **both), at="view=differences")
     assert "So: drop" in page.inner_text("body")
