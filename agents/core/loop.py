@@ -52,7 +52,7 @@ def roll_out(
         give_memory(episodes, policy, encodings, encoded)
         turns = max(np.count_nonzero(np.diff(d.board.links.anaphors)) for d in documents)
         shown = progress(range(turns), "merging", fewest=_LONG)
-        while not (offers := episodes.offers).done.all():
+        while np.count_nonzero((offers := episodes.offers).done) < len(offers):
             next(shown, None)
             scores = scores_of(policy, encoded, offers)
             if watch:

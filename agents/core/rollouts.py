@@ -35,7 +35,7 @@ class Rollouts:
     @cached_property
     def live(self) -> NDArray[np.bool_]:
         """[steps, games]: whether a game was still going."""
-        return self._stacked([~move.offers.done for move in self.moves], np.bool_)
+        return ~self._stacked([move.offers.done for move in self.moves], np.bool_)
 
     @cached_property
     def actions(self) -> Ints:

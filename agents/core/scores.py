@@ -14,9 +14,9 @@ Scores = NDArray[np.float64]
 
 def scores_of(policy: BatchPolicy, encoded: Any, offers: Offers) -> Scores:
     """A policy is never shown a game that is over."""
-    if (live := ~offers.done).all():
+    if not np.count_nonzero(offers.done):
         return checked_scores(policy, policy.scores(encoded, offers), offers)
-    scores = np.where(offers.action_mask, 0, -np.inf)
+    live, scores = ~offers.done, np.where(offers.action_mask, 0, -np.inf)
     scores[live] = scores_of(policy, encoded, offers[live])
     return scores
 

@@ -89,10 +89,12 @@ class Episodes:
         return twin
 
     def _take(self, actions: Ints) -> Reals:
-        self._scorer.merge(merged := self._games._take(actions))
-        if self._true_scorer:
-            self._true_scorer.merge(merged)
-        before, self._scores = self._scores, self._scorer.scores * self._paid
+        merged, before = self._games._take(actions), self._scores
+        if np.count_nonzero(actions):  # a pass changes no score
+            self._scorer.merge(merged)
+            if self._true_scorer:
+                self._true_scorer.merge(merged)
+            self._scores = self._scorer.scores * self._paid
         self.offers = self._games.offers
         return self._scores - before
 
