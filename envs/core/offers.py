@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -156,7 +156,7 @@ class Offers:
         return self if plain is self._boards else replace(self, _boards=plain)
 
     def _mask(self, actions: int) -> NDArray[np.bool_]:
-        mask = np.arange(actions) <= self._offered.counts[:, None]
+        mask = _numbers_below(actions) <= self._offered.counts[:, None]
         if self._games._queue.drop:
             mask[:, -1] = self._offered.turns[:, 1] >= 0
         return mask
@@ -217,6 +217,11 @@ class Offers:
         games, boards = self._games, self._boards
         summaries = boards.leaves, games._summaries_on(boards), games._position
         write_cluster_features(*summaries, self._game, self._starts, self._offered, out, corner)
+
+
+@lru_cache
+def _numbers_below(count: int) -> Ints:
+    return read_only(np.arange(count)[None])
 
 
 def read_only(array: Array) -> Array:
