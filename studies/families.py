@@ -39,7 +39,7 @@ def percent(value: float) -> str:
     return f"{100 * value:.1f}"
 
 
-def anaphor_f1(links: dict[str, int]) -> str:
+def f1_of(links: dict[str, int]) -> str:
     score = Score.of(links["right_gold"], links["gold"], links["right_made"], links["made"])
     return percent(score.f1)
 
@@ -70,7 +70,7 @@ def report(corpus: str) -> None:
             [
                 kind,
                 str(links["agent"][kind]["gold"]),
-                *(anaphor_f1(links[n][kind]) for n in compared),
+                *(f1_of(links[n][kind]) for n in compared),
             ]
             for kind in ANAPHORS
         ),

@@ -131,7 +131,7 @@ def test_a_pair_scores_two_mention_scores_and_an_antecedent_score(story):
 
 def test_a_span_attends_to_its_own_words(story):
     policy = end_to_end(0).eval()
-    tokens, (start, end) = policy._read(story), Span(2, 5)
+    tokens, (start, end) = policy.read(story).outputs[policy], Span(2, 5)
     head = tokens.attention[start:end, 0].softmax(0) @ tokens.head[start:end]
     plain = (tokens.first[start] + tokens.last[end - 1] + head).relu()
     fast = policy._span_vectors(tokens, np.array([[0, 1], [start, end]]))[1]

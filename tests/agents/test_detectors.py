@@ -155,7 +155,8 @@ def test_a_plain_text_agent_gives_the_environment_the_same_features_with_a_parse
     links = ("2:det", "5:nsubj", "2:acl", "3:obj", "0:root", "7:det", "5:obj", "9:cc", "7:conj")
 
     def features(agent, document):
-        return ClusterMergeEnv([document], features=agent.features).state.observation["features"]
+        env = ClusterMergeEnv([document], links=agent.prepare, features=agent.features)
+        return env.state.observation["features"]
 
     agent, parsed = ClarkManning(), replace(plain, dependencies=links)
     assert (features(agent, parsed) != features(agent, plain)).any()

@@ -21,17 +21,17 @@ def fresh_run(tmp_path, monkeypatch):
     """Imports and calls a kernel as a new process would. Gives its result, and if it was cached."""
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    (tmp_path / "kernels.py").write_text(KERNEL)
+    (tmp_path / "own_kernels.py").write_text(KERNEL)
 
     def run(fields="left right"):
         (tmp_path / "fields.py").write_text(FIELDS.format(fields))
         importlib.invalidate_caches()
         compiled._digest_of_source.cache_clear()
         try:
-            kernels = importlib.import_module("kernels")
+            kernels = importlib.import_module("own_kernels")
             return kernels.left(kernels.Pair(1, 2)), bool(kernels.left.stats.cache_hits)
         finally:
-            del sys.modules["kernels"], sys.modules["fields"]
+            del sys.modules["own_kernels"], sys.modules["fields"]
 
     return run
 
