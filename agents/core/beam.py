@@ -12,7 +12,7 @@ from clustercoref.envs import Offers
 def beam_search(document: EncodedDocument, width: int) -> Offers:
     """The last offers of the best game."""
     policy, encoded = document.policy, document.encoded
-    give_memory(episodes := start([document], 1), policy, [encoded], encoded)
+    give_memory(episodes := start([document], 1), [document], encoded)
     games, totals = episodes.offers.fork(), np.zeros(1)
     while not games.done.all():
         scores = scores_of(policy, encoded, games.offers)

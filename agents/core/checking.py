@@ -38,6 +38,7 @@ def check_policy(policy: BatchPolicy, documents: Iterable[Document] | None = Non
             if played.moves:
                 _check_batch(played)
                 _check_gradients(played)
+                _check_merging(played)
 
 
 def _check_batch(played: Rollouts) -> None:
@@ -51,6 +52,24 @@ def _check_batch(played: Rollouts) -> None:
                 f"{number} of {document.id!r}: {row.round(3)} against {move.scores[0].round(3)}. "
                 "A score must depend only on its own state and on the document's encoding"
             )
+
+
+def _check_merging(played: Rollouts) -> None:
+    policy, _, _, encoded = played.documents[0]
+    if (first := policy.first_entities(encoded)) is None or not first.is_floating_point():
+        return
+    import torch
+
+    name = f"{type(policy).__name__}.merge_entities"
+    left, right = first[1:9].detach().clone(), first[:-1][:8].detach().clone()
+    with torch.enable_grad():
+        together = policy.merge_entities(encoded, left.requires_grad_(), right.requires_grad_())
+    pairs = zip(left.split(1), right.split(1), strict=True)
+    apart = torch.cat([policy.merge_entities(encoded, *pair) for pair in pairs])
+    if not torch.allclose(together, apart, rtol=0.01, atol=0.01):
+        raise InputError(f"{name} of many rows disagrees with that of one; rows must not interact")
+    if has_weights(policy) and not together.requires_grad:
+        raise InputError(f"no gradient passes through {name}; use torch operations alone")
 
 
 def _check_gradients(played: Rollouts) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clustercoref.agents.core.encoding import EncodedDocument
-from clustercoref.agents.core.memory import give_memory
+from clustercoref.agents.core.memory import give_memory, hand_on
 from clustercoref.agents.core.model import no_gradients
 from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.agents.core.rollouts import Move, Rollouts
@@ -49,7 +49,7 @@ def roll_out(
     policy, encodings = documents[0].policy, [document.encoded for document in documents]
     encoded = joined(policy, encodings)  # with gradients, if a learner will rescore the games
     with no_gradients():
-        give_memory(episodes, policy, encodings, encoded)
+        give_memory(episodes, documents, encoded)
         turns = max(np.count_nonzero(np.diff(d.board.links.anaphors)) for d in documents)
         shown = progress(range(turns), "merging", fewest=_LONG)
         while np.count_nonzero((offers := episodes.offers).done) < len(offers):
@@ -59,6 +59,7 @@ def roll_out(
                 watch(episodes)
             actions = choose(offers, scores)
             moves.append(Move(offers, scores, actions, episodes.step(actions)))
+        hand_on(episodes, documents)
     return Rollouts(documents, moves, episodes, encoded)
 
 

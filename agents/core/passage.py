@@ -20,6 +20,7 @@ class Piece(NamedTuple):
     merged: Ints  # [merges, 2]: the links that were taken in earlier pieces
     taken: list[tuple[int, int]]  # those that were taken in this one
     book: Mapping[object, Any]  # the encoders' outputs on the whole book, without gradients
+    entities: dict[int, Any]  # by node: the vectors of the clusters that the book's pieces merged
 
     def anaphors(self, mentions: Sequence[Span]) -> range:
         starts = np.fromiter((start for start, _ in mentions), np.int64, len(mentions))
@@ -42,7 +43,7 @@ class Passage(Document):
     def of(document: Document) -> "Passage":
         if isinstance(document, Passage):
             return document
-        whole = Piece(range(len(document.tokens)), None, np.empty((0, 2), np.int64), [], {})
+        whole = Piece(range(len(document.tokens)), None, np.empty((0, 2), np.int64), [], {}, {})
         labelled = bool(document.clusters)
         return _passage(document, piece=whole, may_be_cached=labelled, outputs={})
 

@@ -30,8 +30,9 @@ def pieces_of(
     those of a book that ended there.
     """
     whole, merged = Passage.of(book), np.empty((0, 2), np.int64)
+    entities: dict[int, Any] = {}
     for start, end in pairwise(cuts):
-        piece = Piece(range(start, end), mentions, merged, [], outputs or {})
+        piece = Piece(range(start, end), mentions, merged, [], outputs or {}, entities)
         clusters = [[span for span in cluster if span.start < end] for cluster in book.clusters]
         yield whole.with_piece(piece).with_clusters(clusters)
         merged = np.concatenate([merged, np.array(piece.taken, np.int64).reshape(-1, 2)])

@@ -66,6 +66,17 @@ class BatchPolicy(ABC, Generic[Encoded]):
         """The next step's `offers.memory`, from this step's and the actions taken."""
         return offers.memory
 
+    def first_entities(self, encoded: Encoded) -> Any:
+        """A vector for each mention alone, [mentions, size], from which `offers.entities` start."""
+        return None
+
+    def merge_entities(self, encoded: Encoded, left: Any, right: Any) -> Any:
+        """The vectors of merged clusters, from those of the anaphor's and of the antecedent's.
+
+        All three are [merges, size]. The merges may be of any games and steps.
+        """
+        raise InputError(f"{type(self).__name__} has `first_entities`, but no `merge_entities`")
+
     def shares(self, encoded: Encoded, state: State) -> MergeShares:
         """For the viewer's heat map: what each candidate's score is made of, if that is known.
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from clustercoref.agents.core.loop import joined
-from clustercoref.agents.core.memory import first_memories, next_memories
+from clustercoref.agents.core.memory import carrier_for
 from clustercoref.agents.core.rollouts import Rollouts
 
 
@@ -14,15 +13,18 @@ def replayed_scores(played: Rollouts, encodings: Sequence[Any] | None = None) ->
     """The policy's scores of `played.offers`: by default, from the encodings that were played."""
     policy, offers = played.documents[0].policy, played.offers
     encoded = played.encoded if encodings is None else joined(policy, encodings)
-    encodings = encodings or [document.encoded for document in played.documents]
-    games = len(played.episodes) // len(encodings)
-    if (memory := first_memories(policy, encodings, games)) is not None:
+    documents = played.documents
+    if encodings is not None:
+        documents = [d._replace(encoded=new) for d, new in zip(documents, encodings, strict=True)]
+    carrier, memory = carrier_for(documents, encoded, played.episodes.offers)
+    if carrier is None:
+        return policy.scores(encoded, offers)
+    if memory is not None:
         import torch
 
-        memories, remember = [memory], partial(next_memories, policy, encoded)
+        memories = [memory]
         for move in played.moves[:-1]:
-            shown = replace(move.offers, memory=memories[-1], _remember=remember)
-            memories.append(remember(shown, move.actions))
+            shown = replace(move.offers, memory=memories[-1], _carrier=carrier)
+            memories.append(carrier.remember(shown, move.actions))
         memory = torch.cat(memories)[torch.tensor(played.live.ravel())]
-        offers = replace(offers, memory=memory, _remember=remember)
-    return policy.scores(encoded, offers)
+    return policy.scores(encoded, replace(offers, memory=memory, _carrier=carrier))

@@ -1,11 +1,14 @@
 """Play runs without gradients, so a learner has the policy score its steps again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from torch import Tensor, nn
 
 from clustercoref.agents.core.encoding import encoding_of
+from clustercoref.agents.core.memory import Carrier
+from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.core.playthrough import PlayedState
 from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.replay import replayed_scores
@@ -39,12 +42,15 @@ def score_matrix(
     for _, run in groupby(states, key=lambda state: (state.offers._games, state.offers._board(0))):
         first, *_ = same = list(run)
         offers = Offers._joined([state.offers for state in same])
-        if not isinstance(first, PlayedState):
-            encoded = encoding_of(policy, first.document, first.mentions)
-        elif encode_again or first._encoded_by is not policy:
-            encoded = encoding_of(policy, first._text, first.mentions)
-        else:
+        text = first._text if isinstance(first, PlayedState) else first.document
+        if isinstance(first, PlayedState) and first._encoded_by is policy and not encode_again:
             encoded = first._encoded
+        else:
+            encoded = encoding_of(policy, text, first.mentions)
+        carrier = Carrier(policy, encoded)
+        carrier.add_document(offers, 0, encoded, Passage.of(text))
+        if carrier.has_entities:
+            offers = replace(offers, _carrier=carrier)
         scores = masked(policy, policy.scores(encoded, offers), offers)
         rows += [row[: offers._listed(k)] for k, row in enumerate(scores)]
     return nn.utils.rnn.pad_sequence(rows, True, padding_value=MASKED)

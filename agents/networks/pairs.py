@@ -79,7 +79,7 @@ class PairNetwork(nn.Module):
         check_range("gradient_share", gradient_share, 0.001, 1)
         check_range("all_pairs_up_to", all_pairs_up_to, 0, ALL_PAIRS_UP_TO)
         self.size, self.gradient_share, self.all_pairs_up_to = size, gradient_share, all_pairs_up_to
-        self.encoder = encoder or HashedEncoder()
+        self.encoder, self.mention_size = encoder or HashedEncoder(), mention_size
         self.dropout = Dropout(dropout)
         self.from_words = nn.Linear(3 * self.encoder.size, mention_size)
         self.from_traits = nn.Linear(MENTION_FEATURES, mention_size, bias=False)

@@ -94,6 +94,11 @@ class Board:
     def scored(self) -> tuple[Span, ...]:
         return self.mentions[: self.ends_at]
 
+    @property
+    def first_nodes(self) -> int:
+        """How many nodes a game has before its first step."""
+        return len(self.mentions) + int(np.count_nonzero(self.merged[:, 0] != self.merged[:, 1]))
+
     @cached_property
     def traits(self) -> MentionTraits:
         return mention_traits(self.document, self.mentions)

@@ -13,7 +13,8 @@ from clustercoref.envs.core.boards import Boards
 from clustercoref.envs.core.checks import chosen_rows, whole_numbers
 from clustercoref.envs.core.cluster_features import Summaries
 from clustercoref.envs.core.dynamics import BY_ANAPHOR, DROPPED, Ints, Offered, Position
-from clustercoref.envs.core.offers import Offers, Remember
+from clustercoref.envs.core.offers import Carrier, Offers
+from clustercoref.envs.core.trees import Trees
 from clustercoref.errors import InputError
 
 
@@ -33,7 +34,8 @@ class Games:
         self._offered = Offered.empty(len(chosen), rules.width(self._queue))
         self._summaries: dict[bool, Summaries] = {}  # by whether the syntax is hidden
         self._memory: Any = None  # [rows, ...]: a recurrent policy's
-        self._remember: Remember | None = None
+        self._carrier: Carrier | None = None
+        self._trees = Trees(boards)
         dynamics.start(self._queue, self._position, rows, chosen, rows, self._offered)
 
     def __len__(self) -> int:
@@ -43,7 +45,7 @@ class Games:
     def offers(self) -> Offers:
         """What each game offers now. A game that is over offers no merge."""
         steps = self._position.steps.take(self._playing)
-        memory = self._memory, self._remember
+        memory = self._memory, self._carrier
         return Offers(self, self._boards, self._playing, steps, self._offered, *memory)
 
     @property
@@ -75,6 +77,8 @@ class Games:
             np.arange(len(offers)),
         )
         twin._offered, twin._memory = offers._offered, offers.memory
+        sources = ((part._trees, game) for part in parts for game in range(len(part)))
+        twin._trees = twin._trees.copies(sources, twin._position)
         return twin
 
     def _take(self, actions: Ints) -> Ints:
@@ -88,8 +92,8 @@ class Games:
         if row >= 0:
             raise self.offers._no_action(row, actions[row])
         self._offered = after
-        if shown is not None and self._remember:
-            self._memory = self._remember(shown, actions)
+        if shown is not None and self._carrier:
+            self._memory = self._carrier.remember(shown, actions)
         return merged
 
     def _restarted(self, rows: Ints, boards: Ints) -> "Games":
@@ -108,7 +112,7 @@ class Games:
         twin = copy.copy(self)
         twin._position = self._position.copies(games, spare)
         twin._playing, twin._offered, twin._summaries = np.arange(len(games)), offered, {}
-        twin._memory = None
+        twin._memory, twin._trees = None, self._trees_of(games, twin._position)
         return twin
 
     def _as_at(self, games: Ints, steps: Ints, offered: Offered) -> "Games":
@@ -124,7 +128,12 @@ class Games:
                     for ours, theirs in zip(past._position, replay._position, strict=True):
                         np.asarray(ours)[due] = theirs
                 replay.step(self._position.actions[[game], step])
+        if moved_on.any():
+            past._trees = self._trees_of(games, past._position)
         return past
+
+    def _trees_of(self, games: Ints, copies: Position) -> Trees:
+        return self._trees.copies(((self._trees, game) for game in games), copies)
 
     def _merges_so_far(self, rows: Ints) -> Ints:
         """[merges, all rows, 3]: these rows' merges and drops, laid out as `_take` returns them."""

@@ -1,10 +1,10 @@
 """What a policy sees of a batch of games. There is no gold anywhere in it."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,17 @@ if TYPE_CHECKING:
     from clustercoref.envs.core.games import Games
 
 Array = TypeVar("Array", bound=NDArray[Any])
-Remember = Callable[["Offers", Ints], Any]  # from a step's offers and actions to the next memory
+
+
+class Carrier(Protocol):
+    """The policy's side of `memory` and `entities`. Forks take it along."""
+
+    @property
+    def has_entities(self) -> bool: ...
+
+    def remember(self, offers: "Offers", actions: Ints) -> Any: ...
+
+    def entities(self, offers: "Offers", numbers: Ints) -> Any: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +49,7 @@ class Offers:
     _step: Ints  # [rows]: how many actions the game had taken
     _offered: Offered
     memory: Any = field(default=None)  # [rows, ...]: a recurrent policy's state
-    _remember: Remember | None = None  # keeps it up to date in a fork
+    _carrier: Carrier | None = None
 
     def __len__(self) -> int:
         return len(self._game)
@@ -49,7 +59,7 @@ class Offers:
         offered = self._offered.rows(rows)
         game, step = (np.ascontiguousarray(array[rows]) for array in (self._game, self._step))
         memory = None if self.memory is None else self.memory[rows]
-        return Offers(self._games, self._boards, game, step, offered, memory, self._remember)
+        return Offers(self._games, self._boards, game, step, offered, memory, self._carrier)
 
     @classmethod
     def _joined(cls, parts: Sequence["Offers"]) -> "Offers":
@@ -60,7 +70,7 @@ class Offers:
         first, memories = parts[0], [p.memory for p in parts]
         # Only a policy that has imported torch has a memory.
         memory = None if first.memory is None else sys.modules["torch"].cat(memories)
-        return cls(first._games, first._boards, game, step, offered, memory, first._remember)
+        return cls(first._games, first._boards, game, step, offered, memory, first._carrier)
 
     @property
     def width(self) -> int:
@@ -131,6 +141,19 @@ class Offers:
         self._write_cluster_features(features, (0, 0))
         return read_only(features)
 
+    @property
+    def entities(self) -> tuple[Any, Any]:
+        """Two of [rows, width, size]: the policy's vectors of the anaphor's cluster and of the
+        antecedent's, and zeros where there is no merge. Each reading gathers them anew."""
+        if not (self._carrier and self._carrier.has_entities):
+            raise InputError("offers have entities only where a policy with `first_entities` plays")
+        numbers = np.full((2, len(self), self.width), -1)
+        for row, count in enumerate(self._offered.counts.tolist()):
+            of_node, nodes = self._cluster_numbers(row), self._offered.nodes[row, :count].T.tolist()
+            numbers[:, row, :count] = [[of_node[node] for node in side] for side in nodes]
+        left, right = self._carrier.entities(self, numbers)
+        return left, right
+
     def pairs(self) -> tuple[Ints, Ints, Ints]:
         """Every mention of the anaphor's cluster with every one of the antecedent's.
 
@@ -148,7 +171,7 @@ class Offers:
     def fork(self) -> "Games":
         """A copy of each row's game, to try actions in. It gives no rewards."""
         games = self._games._as_at(self._game, self._step, self._offered)
-        games._boards, games._memory, games._remember = self._boards, self.memory, self._remember
+        games._boards, games._memory, games._carrier = self._boards, self.memory, self._carrier
         return games
 
     def without_syntax(self) -> "Offers":
@@ -198,6 +221,9 @@ class Offers:
         if not write_members_among(self._games._position, merges, bounds, keys, mask, out, counts):
             raise InputError("the encoding is of another document than the offers")
         return out[: counts.sum()], counts
+
+    def _cluster_numbers(self, row: int) -> list[int]:
+        return self._games._trees.numbers(self._games._position, self._game.item(row))
 
     def _board(self, row: int) -> Board:
         return self._boards[int(self.documents[row])]

@@ -78,10 +78,9 @@ class State:
     def clusters(self) -> tuple[Cluster, ...]:
         """All clusters that stand, singletons included, in the order of their first mentions."""
         games, game, step = self._of._games, self._of._game[self._row], self._of._step[self._row]
-        p, given = games._position, self._of._board(self._row).merged
+        p, nodes = games._position, self._of._board(self._row).first_nodes
         actions = p.actions[game, :step]
-        nodes = len(self.mentions) + np.count_nonzero(given[:, 0] != given[:, 1])
-        nodes += np.count_nonzero((actions > 0) & (actions <= self._of.width))
+        nodes += int(np.count_nonzero((actions > 0) & (actions <= self._of.width)))
         marks = p.marks[game, :nodes]
         standing = np.flatnonzero((marks > DROPPED) | (marks < DROPPED - step))
         tops = np.setdiff1d(standing, p.parts[game, :nodes])
