@@ -38,8 +38,12 @@ def encode_document(
 
 
 def read_text(policy: "BatchPolicy", document: Document, detector: Detector | None) -> Passage:
-    """The document without its gold, and with new outputs of the encoders and the detector."""
-    text = Passage.of(in_language_of(policy, document)).without_clusters().with_outputs({})
+    """The document without its gold, and with new outputs of the encoders and the detector.
+
+    Its clusters may be predictions on private text, so they alone do not make it a corpus.
+    """
+    passage = Passage.of(in_language_of(policy, document), is_corpus=False)
+    text = passage.without_clusters().with_outputs({})
     part: Any
     for part in policy.modules() if is_module(policy) and text.tokens else ():
         if getattr(part, "is_pretrained", False):
@@ -58,7 +62,7 @@ def encode_mentions(
 ) -> EncodedDocument:
     from clustercoref.agents.core.oracle import Oracle  # it is a policy, which imports this
 
-    text, gold = shown_to(policy, text), Passage.of(shown_to(policy, document))
+    text, gold = shown_to(policy, text), Passage.of(shown_to(policy, document), is_corpus=False)
     encoded = policy.encode(gold if isinstance(policy, Oracle) else text, mentions)
     board = Board.of(text.plain, mentions, policy.links_of(encoded))
     if not text.is_whole:
@@ -79,7 +83,7 @@ def handed_encoding(policy: "BatchPolicy", gold: Document) -> tuple[tuple[Span, 
 
 def mentions_for_loss(policy: "BatchPolicy", gold: Document) -> tuple[Passage, tuple[Span, ...]]:
     """The text as the policy is shown it, with the gold mentions and those that are found."""
-    detector, text = detector_of(policy), Passage.of(gold).without_clusters()
+    detector, text = detector_of(policy), Passage.of(gold, is_corpus=False).without_clusters()
     if not text.outputs:
         text = read_text(policy, gold, detector)
     found = mentions_in(text, gold, detector)

@@ -10,6 +10,7 @@ from clustercoref.document import Document, Span
 from clustercoref.features.mentions import Ints
 
 _DOCUMENT_FIELDS = [column.name for column in fields(Document)]
+_OWN_FIELDS = ("piece", "may_be_cached", "cut_from", "outputs")
 
 
 class Piece(NamedTuple):
@@ -37,15 +38,23 @@ class Passage(Document):
 
     piece: Piece = field(kw_only=True)
     may_be_cached: bool = field(kw_only=True)  # a corpus may, and a user's own text may not
+    cut_from: tuple[str, ...] = field(kw_only=True)  # the tokens that the piece counts
     outputs: dict[object, Any] = field(default_factory=dict, init=False)  # by the model's part
 
+    def __post_init__(self) -> None:
+        """Only `dataclasses.replace` gets here. It leaves the outputs behind."""
+        super().__post_init__()
+        if self.tokens != self.cut_from:
+            vars(self).update(piece=Passage.of(self.plain).piece, cut_from=self.tokens)
+
     @staticmethod
-    def of(document: Document) -> "Passage":
+    def of(document: Document, is_corpus: bool = True) -> "Passage":
         if isinstance(document, Passage):
             return document
         whole = Piece(range(len(document.tokens)), None, np.empty((0, 2), np.int64), [], {}, {})
-        labelled = bool(document.clusters)
-        return _passage(document, piece=whole, may_be_cached=labelled, outputs={})
+        cached = bool(document.corpus or (is_corpus and document.clusters))
+        own = {"piece": whole, "may_be_cached": cached, "cut_from": document.tokens}
+        return _passage(document, **own, outputs={})
 
     @property
     def is_whole(self) -> bool:
@@ -77,8 +86,7 @@ class Passage(Document):
         return self._on(self.plain.without_syntax())
 
     def _on(self, document: Document) -> "Passage":
-        own = {"piece": self.piece, "may_be_cached": self.may_be_cached, "outputs": self.outputs}
-        return _passage(document, **own)
+        return _passage(document, **{name: getattr(self, name) for name in _OWN_FIELDS})
 
     def __eq__(self, other: object) -> bool:
         return self.plain == (other.plain if isinstance(other, Passage) else other)

@@ -1,8 +1,10 @@
 """What a learner keeps between epochs, as named tensors, so that nothing is pickled."""
 
 import json
+import pickle
 from collections import deque
 from collections.abc import Sized
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -80,6 +82,8 @@ def _summary(value: Any) -> object:
     try:
         return _packed(value, tensors), [tensor.tolist() for tensor in tensors.values()]
     except TypeError:
+        with suppress(Exception):  # whatever an object that cannot be pickled raises
+            return hash(pickle.dumps(value))  # to compare, and never to load
         return id(value), len(value) if isinstance(value, Sized) else None
 
 

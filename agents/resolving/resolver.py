@@ -123,7 +123,7 @@ def _probabilities(played: Rollouts) -> dict[Span, float]:
     """A merge places the first mention of the cluster that begins later."""
     firsts, found = list(played.documents[0].board.mentions), {}  # by node; a merge adds the next
     for offers, [scores], [action], _ in played.moves:
-        if action:
+        if 0 < action <= offers.width:
             earlier, later = sorted(firsts[node] for node in offers._offered.nodes[0, action - 1])
             firsts.append(earlier)
             found[later] = float(1 / np.exp(scores - scores[action]).sum())

@@ -12,9 +12,9 @@ from clustercoref.experiments.config.schema import Config, DataConfig, Inferred
 
 def completed(config: Config, source: DataConfig | None, keys: Collection[str]) -> Config:
     """`source` is the data of the model that the run continues, and `keys` are those given."""
-    if source and "data.language" in keys:  # even as null
-        source = replace(source, language=None)
-    given = config.data
+    given, preset = config.data, config.data.name
+    if "data.language" in keys:  # even as null
+        source, preset = source and replace(source, language=None), None
     data = replace(given, **{s: absolute(f"data.{s}", getattr(given, s)) for s in SPLITS})
     named = [name for name in data.corpora if name in CORPORA]
     used = [CORPORA[name] for name in (*named, data.dev, data.test) if name in CORPORA]
@@ -27,7 +27,7 @@ def completed(config: Config, source: DataConfig | None, keys: Collection[str]) 
     data = replace(
         data,
         singletons=data.singletons or _singletons(data, data.name or given.name, source),
-        language=data.language or _language(data, source),
+        language=data.language or _language(data, preset, source),
     )
     starts = {key: absolute(key, getattr(config, key)) for key in ("init", "start_from")}
     return replace(config, data=data, **starts)
@@ -41,9 +41,10 @@ def _singletons(data: DataConfig, corpus: str | None, source: DataConfig | None)
     return Inferred("drop") if usual == "drop" else None
 
 
-def _language(data: DataConfig, source: DataConfig | None) -> str | None:
+def _language(data: DataConfig, preset: str | None, source: DataConfig | None) -> str | None:
     corpora = data.corpora or [data.name]
     languages = {CORPORA[name].language if name in CORPORA else None for name in corpora}
-    if not data.name and source and source.language:
-        return Inferred(source.language)
+    usual = source.language if source else CORPORA[preset].language if preset in CORPORA else None
+    if not data.name and usual:  # own files are in the language of the model or of the preset
+        return Inferred(usual)
     return languages.pop() if len(languages) == 1 else None

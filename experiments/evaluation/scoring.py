@@ -16,7 +16,7 @@ from clustercoref.terminal import progress
 class Evaluation(NamedTuple):
     scores: Scores
     documents: list[Document]  # with the policy's clusters
-    detector: Score | None = None  # of all that it found, before any singleton is dropped
+    detector: Score | None = None  # of all that it found, before any of it is dropped
     seen: int = 0  # of the documents, how many the policy or its detector was trained on
     actions: Mapping[int, int] = {}  # how often greedy play took each
 
@@ -47,9 +47,11 @@ def evaluate(
     gold, singletons, seen = gold_for(
         policy, documents, singletons, mentions, allow_seen, unlabelled
     )
-    found, actions = resolve_all(policy, progress(gold, "playing"), mentions, beam)
-    detects = detector_for(policy, mentions)
-    detector = score_documents(gold, found, "keep")["mentions"] if detects else None
+    found, played, actions = resolve_all(policy, progress(gold, "playing"), mentions, beam)
+    detector = None
+    if detector_for(policy, mentions):
+        apart = [d.with_clusters([m] for m in own) for d, own in zip(found, played, strict=True)]
+        detector = score_documents(gold, apart, "keep")["mentions"]
     if singletons == "drop":
         found = [d.with_clusters(c for c in d.clusters if len(c) > 1) for d in found]
     return Evaluation(score_documents(gold, found, singletons), found, detector, seen, actions)

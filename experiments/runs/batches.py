@@ -7,6 +7,7 @@ from itertools import islice
 from clustercoref.agents import BatchPolicy, evaluating
 from clustercoref.agents.core.encoding import mentions_in, read_text
 from clustercoref.agents.core.model import detector_of, in_language_of
+from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.core.pieces import cuts_of, pieces_of
 from clustercoref.agents.networks.pruning import ALL_PAIRS_UP_TO
 from clustercoref.document import Document, in_text_order
@@ -83,7 +84,7 @@ def _parts(
         yield document
         return
     with evaluating(policy):
-        book = read_text(policy, document, None)
+        book = read_text(policy, Passage.of(document), None)
         found = mentions_in(book, document, detector)
     mentions = in_text_order({*found, *document.mentions}) if supervised else found
     yield from pieces_of(document, mentions, cuts, book.outputs)

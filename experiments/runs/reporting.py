@@ -65,7 +65,7 @@ class Report:
         if (action := epoch.get("collapsed")) is not None:
             warn(
                 f"after epoch {epoch['epoch']} the policy has collapsed to one action: on dev it "
-                f"nearly always {f'takes merge {action}' if action else 'passes'}. A lower "
+                f"nearly always {f'takes action {action}' if action else 'passes'}. A lower "
                 "learning rate or more entropy may help"
             )
         if epoch.get("stopped"):

@@ -3,13 +3,14 @@
 import copy
 import gc
 import weakref
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 import torch
 
-from clustercoref import InputError, agents, parse_brackets
+from clustercoref import InputError, Span, agents, parse_brackets
 from clustercoref.agents import (
     BatchPolicy,
     ClarkManning,
@@ -104,6 +105,25 @@ def test_a_policy_is_handed_no_gold_and_nothing_outlives_its_play(story):
     resolve(policy, story)
     gc.collect()
     assert [output() for output in handed] == [None]
+
+
+def test_a_policy_can_change_the_text_that_it_is_handed(story):
+    class Prompted(ClarkManning):
+        def encode(self, document, mentions):
+            longer = replace(document, tokens=("p",) * 9 + document.tokens, sentences=())
+            return super().encode(longer, tuple(Span(a + 9, b + 9) for a, b in mentions))
+
+    assert len(play(Prompted(), story).steps) == len(story.mentions) - 1
+
+
+def test_a_model_that_drops_mentions_predicts_and_reports_its_detector_whole(story):
+    attach_detector(policy := ClarkManning(drop=True), LearnedDetector(threshold=1e-4))
+    result = evaluate(policy, [story])
+    alone = evaluate(agents.StringMatch(), [story], mentions=policy.detector.eval())
+    assert result.detector == alone.detector
+    assert len(result.documents[0].mentions) < len(alone.documents[0].mentions)
+    found = Resolver(policy).predict(story, singletons=True)
+    assert found.document.clusters == result.documents[0].clusters
 
 
 def test_environments_that_share_an_agent_encode_once_each(sample_dev):

@@ -27,11 +27,12 @@ from clustercoref.agents import (
     StaticEncoder,
     TunedEncoder,
     record,
+    resolve,
 )
 from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.core.pieces import pieces_of
 from clustercoref.agents.encoders.tuning import _blocks_of
-from clustercoref.experiments import load_policy
+from clustercoref.experiments import evaluate, load_policy
 from clustercoref.experiments.runs.objects import _spec
 
 PIECES = ["<s>", "<pad>", "</s>", "<unk>", *ascii_lowercase]
@@ -426,12 +427,15 @@ def test_a_piece_of_a_book_tunes_its_own_windows_alone(deep):
 
 
 @pytest.mark.parametrize("kind", [PretrainedEncoder, partial(TunedEncoder, top_layers=1)])
-def test_only_labelled_text_leaves_vectors_on_disk(deep, tmp_path, story, kind):
+def test_only_a_corpus_leaves_vectors_on_disk(deep, tmp_path, story, kind):
     policy = MentionRanker(PairNetwork(kind(deep)))
     attach_detector(policy, LearnedDetector(threshold=1e-4, size=8))
     Resolver(policy).predict("a b c")
     Resolver(policy).predict(story)
-    record(policy, story.without_clusters())
+    record(
+        policy, Resolver(policy).predict(story, mentions=story.mentions, singletons=True).document
+    )
+    resolve(policy, story)
     assert not (tmp_path / "cache").exists()
-    record(policy, story)
+    evaluate(policy, [story])
     assert [*(tmp_path / "cache").rglob("*.npy"), *(tmp_path / "cache").rglob("*.pt")]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from copy import deepcopy
+from random import Random
 
 import numpy as np
 import pytest
@@ -64,6 +65,14 @@ class Hoarding(Learner):
         yield Update(policy.loss(lesson.document))
 
 
+class Drawing(Learner):
+    def build(self, policy):
+        self.random = Random(0)
+
+    def updates(self, policy, lesson):
+        yield Update(self.random.random() * policy.loss(lesson.document))
+
+
 class Late(Learner):
     def updates(self, policy, lesson):
         self.head = nn.Linear(1, 1)
@@ -84,10 +93,11 @@ def test_it_resumes_exactly(tmp_path, kind):
     assert run(tmp_path / "stopped", kind(), 2) == run(tmp_path / "straight", kind(), 2)
 
 
-def test_what_cannot_be_saved_stops_a_resume_and_not_the_run(tmp_path):
-    assert len(run(tmp_path / "run", Hoarding(), 1)) == 1
-    with pytest.raises(InputError, match=r"Hoarding\.games changes in training"):
-        run(tmp_path / "run", Hoarding(), 2)
+@pytest.mark.parametrize(("kind", "lost"), [(Hoarding, "games"), (Drawing, "random")])
+def test_what_cannot_be_saved_stops_a_resume_and_not_the_run(tmp_path, kind, lost):
+    assert len(run(tmp_path / "run", kind(), 1)) == 1
+    with pytest.raises(InputError, match=f"{lost} changes in training"):
+        run(tmp_path / "run", kind(), 2)
 
 
 def test_weights_that_would_never_be_trained_are_refused(tmp_path):

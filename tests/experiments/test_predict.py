@@ -91,6 +91,10 @@ def test_a_corpus_under_a_misleading_name_is_not_read_as_prose(cli, refusal, sto
     ("text", "format"),
     [
         ("Ann\t(1)\nsaw\t-\nherself\t(1)\n", "conll"),
+        ("Ann\t(1)\nleft\t-\n\nShe\t(1)\nran\t-", "conll"),
+        ("as was argued -\nby Smith (2019)\nin his book", None),
+        ("[10:01:22]Ann: hi\n[10:01:40]Ann: bye", None),
+        ("[Laughter]So he left. [Laughter]So did she.", None),
         ("[Ann]1 met [Bob]2 .", "brackets"),
         ("[Ann]ann saw [herself]ann .", "brackets"),
         ('{A:kind="name" Anne} se lave {A les mains}.', "sacr"),

@@ -64,6 +64,8 @@ def test_unlabelled_dev_documents_are_left_out(cli, quick, sample_dev):
     said = cli(*flags, "--data.dev", "partly.jsonl", "--out", "partly").err
     assert "1 document(s) of the dev split have no gold clusters, and are left out" in said
     assert Run("partly").history == Run("labelled").history
+    assert "2 document(s)" in cli("evaluate", "--model", "partly").out
+    assert "(2 documents)" in cli("compare", "partly").out
 
 
 def test_the_fold_is_not_asked_of_a_dev_corpus_without_folds(cli, corpora, sample_dev):
@@ -84,3 +86,10 @@ def test_a_split_that_was_given_in_python_is_named_as_not_stored(cli, sample_dev
     data = {"train": load_corpus("sample", "train"), "dev": sample_dev}
     train(load_config("sample", {"policy": "StringMatch"}), "run", data=data)
     assert "which it does not store" in cli("evaluate", "--model", "run", code=2).err
+
+
+def test_own_files_take_the_language_of_the_presets_corpus(tmp_path, story):
+    write_documents([story], path := tmp_path / "mine.jsonl")
+    own = {"data.train": str(path), "data.dev": str(path)}
+    given = [{}, {"data.language": "de"}, {"data.language": None}]
+    assert [load_config("fr-litbank", own | g).data.language for g in given] == ["fr", "de", None]

@@ -45,7 +45,8 @@ class ScoredCorpus(NamedTuple):
         for run, part in self.parts.items():
             with located(self.title):
                 check_lengths(part.documents)
-                parts[run] = part._replace(documents=labelled(part.documents, unlabelled))
+                gold = labelled(part.documents, unlabelled, TrainingData.of(run))
+                parts[run] = part._replace(documents=gold)
         return self._replace(parts=parts)
 
     def count_seen(self, runs: Iterable[Run], allow_seen: bool) -> int:
