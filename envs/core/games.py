@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -133,7 +134,7 @@ class Games:
         return past
 
     def _trees_of(self, games: Ints, copies: Position) -> Trees:
-        return self._trees.copies(((self._trees, game) for game in games), copies)
+        return self._trees.copies(zip(repeat(self._trees), games.tolist()), copies)
 
     def _merges_so_far(self, rows: Ints) -> Ints:
         """[merges, all rows, 3]: these rows' merges and drops, laid out as `_take` returns them."""

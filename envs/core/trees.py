@@ -5,13 +5,13 @@ numbers of its two parts, so games that made the same merges can share what they
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from clustercoref.envs.core.boards import Boards
 from clustercoref.envs.core.dynamics import Position
 
 
-@dataclass(frozen=True)
+@dataclass
 class Trees:
     """Nothing is numbered until it is asked for. A cluster's number is above its parts'."""
 
@@ -40,4 +40,4 @@ class Trees:
             for copy, (trees, game) in enumerate(games if self.parts else ())
             if game in trees._of_nodes
         }
-        return replace(self, _of_nodes=of_nodes)
+        return Trees(self.boards, self.parts, self._wholes, of_nodes)
