@@ -41,6 +41,7 @@ class Episodes:
         self._scorer = self._new_scorer(shaped=not rules.drop)
         self._true_scorer: Scorer | None = None  # only those who ask pay for a second one
         self._has_gold = np.array([bool(document.clusters) for document in documents], np.float64)
+        self._all_have_gold = bool(self._has_gold.all())
         self._start_scoring(np.arange(len(self)))
 
     def __len__(self) -> int:
@@ -76,7 +77,8 @@ class Episodes:
             nodes[:, -1, 0] = self._games._offered.turns[:, 1]
         rewards = np.zeros((len(self), 1 + nodes.shape[1]))
         self._scorer.try_merges(nodes, rewards)
-        rewards[self._paid == 0] = 0
+        if not self._all_have_gold:
+            rewards[self._paid == 0] = 0
         return rewards
 
     def select(self, games: ArrayLike) -> "Episodes":

@@ -230,8 +230,9 @@ class Offers:
 
     @property
     def _starts(self) -> Ints:
-        if len(self._boards) == 1:
-            return np.zeros(len(self._game), np.int64)
+        if len(self._boards) == 1:  # a single game's step is short enough for this to count
+            rows = len(self._game)
+            return self._boards.starts if rows == 1 else np.zeros(rows, np.int64)
         starts: Ints = self._boards.starts.take(self._games._position.board.take(self._game))
         return starts
 

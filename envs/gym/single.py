@@ -97,8 +97,9 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         chosen = checked_action(action, self._rules.actions)
-        masked = chosen > self._offers._offered.counts.item(0) and chosen != self.state.drop_action
-        reward = self._episode._batch._take(np.array([0 if masked else chosen], np.int64)).item(0)
+        batch = self._episode._batch
+        masked = chosen > batch.offers._offered.counts.item(0) and chosen != self.state.drop_action
+        reward = batch._take(np.array([0 if masked else chosen], np.int64)).item(0)
         observation, info = self._seen(masked)
         return observation, reward, self._episode.done, False, info
 
@@ -111,8 +112,8 @@ class ClusterMergeEnv(gym.Env[Observation, Any]):
 
     def action_rewards(self) -> NDArray[np.float64]:
         """The reward of each action: 0 for pass and for masked ones."""
-        rewards = np.zeros(self._rules.actions)
-        rewards[: self._offers._listed(0)] = self._episode.action_rewards()
+        rewards, own = np.zeros(self._rules.actions), self._episode._batch.action_rewards()[0]
+        rewards[: len(own)] = own
         return rewards
 
     def clone(self) -> "ClusterMergeEnv":
