@@ -15,6 +15,7 @@ from .detectors.learned import LearnedDetector as LearnedDetector
 from .detectors.rules import RuleDetector as RuleDetector
 from .encoders.base import Encoder as Encoder
 from .encoders.hashed import HashedEncoder as HashedEncoder
+from .encoders.multilingual import MultilingualEncoder as MultilingualEncoder
 from .encoders.pretrained import PretrainedEncoder as PretrainedEncoder
 from .encoders.recurrent import LstmEncoder as LstmEncoder
 from .encoders.static import StaticEncoder as StaticEncoder

@@ -17,6 +17,7 @@ __all__ = ["load_corpus"]
 
 Data = PathLike | Iterable[Document]
 SPLITS = ("train", "dev", "test")
+SCHEMES = ("ontonotes", "litbank", "openboek")  # stored weights follow this order
 
 
 class Corpus(NamedTuple):
@@ -24,21 +25,27 @@ class Corpus(NamedTuple):
     folds: int
     singletons: str  # the setting under which the field reports this corpus
     language: str | None = None
+    scheme: str | None = None  # by which it was labelled, if that is one of `SCHEMES`
 
 
 def _read_sample(split: str, fold: int) -> list[Document]:
     return read_documents(Path(__file__).parent / "sample" / f"{split}.brackets")
 
 
+def _generated(kind: str, scheme: str, singletons: str) -> Corpus:
+    return Corpus(partial(synthetic.read_split, kind, scheme), 1, singletons, scheme=scheme)
+
+
 CORPORA = {
     "sample": Corpus(_read_sample, folds=1, singletons="keep"),
-    "litbank": Corpus(litbank.read_split, folds=10, singletons="keep"),
-    "ontogum": Corpus(ontogum.read_split, folds=1, singletons="drop"),
-    "openboek": Corpus(books.OPENBOEK.read_split, 1, "keep", language="nl"),
-    "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, 1, "keep", language="fr"),
-    "drills": Corpus(partial(synthetic.read_split, "drills", "ontonotes"), 1, "drop"),
-    "drills-litbank": Corpus(partial(synthetic.read_split, "drills", "litbank"), 1, "keep"),
-    "contrasts": Corpus(partial(synthetic.read_split, "contrasts", "ontonotes"), 1, "drop"),
+    "litbank": Corpus(litbank.read_split, folds=10, singletons="keep", scheme="litbank"),
+    "ontogum": Corpus(ontogum.read_split, folds=1, singletons="drop", scheme="ontonotes"),
+    "ontogum-open": Corpus(ontogum.read_open_split, 1, "drop", scheme="ontonotes"),
+    "openboek": Corpus(books.OPENBOEK.read_split, 1, "keep", "nl", "openboek"),
+    "fr-litbank": Corpus(books.FRENCH_LITBANK.read_split, 1, "keep", "fr", "litbank"),
+    "drills": _generated("drills", "ontonotes", "drop"),
+    "drills-litbank": _generated("drills", "litbank", "keep"),
+    "contrasts": _generated("contrasts", "ontonotes", "drop"),
     "gap": Corpus(lambda split, _: [q.document for q in challenges.gap(split)], 1, "keep"),
     "winobias": Corpus(lambda split, _: challenges.winobias(split), 1, "drop"),
     "wsc273": Corpus(lambda split, _: [q.document for q in challenges.wsc273(split)], 1, "keep"),

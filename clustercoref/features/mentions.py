@@ -11,6 +11,7 @@ from clustercoref.document import Document, Span
 from clustercoref.features import words
 from clustercoref.features.heads import head_word
 from clustercoref.features.languages import Lexicon, lexicon_of
+from clustercoref.features.overlap import Overlap, wording
 from clustercoref.features.quotes import find_quotes, find_speakers
 
 Ints = NDArray[np.int64]
@@ -19,9 +20,40 @@ KINDS = ("pronoun", "name", "nominal")
 
 
 class MentionTraits:
-    """Arrays with an entry per mention. Equal ids mean equal strings, and -1 means none."""
+    """Arrays with an entry per mention. Equal ids mean equal strings, and -1 means none.
 
-    def __init__(self, document: Document, mentions: Sequence[Span]) -> None:
+    Without `word_lists` they are read alike in every language: from no list, capital or parse.
+    """
+
+    overlap: Overlap | None = None  # only without word lists
+
+    def __init__(
+        self, document: Document, mentions: Sequence[Span], word_lists: bool = True
+    ) -> None:
+        self.start = _ints(mention.start for mention in mentions)
+        self.end = _ints(mention.end for mention in mentions)
+        self.sentence = np.searchsorted([s.end for s in document.sentences], self.start, "right")
+        speakers = document.speakers
+        self.speaker_id = _ids((speakers and speakers[m.start]) or None for m in mentions)
+        quotes = find_quotes(document.tokens)
+        if word_lists:
+            self._read_words(document, mentions)
+            speaking = find_speakers(document, quotes, mentions)
+        else:
+            self._read_characters(document.tokens, mentions)
+            speaking = [-1] * len(quotes)
+
+        # How many quotations have begun by each mention, and whether it is inside the last one.
+        self.turn = np.searchsorted([quote.start for quote in quotes], self.start, "right")
+        self.quoted = self.start < _ints([0, *(quote.end for quote in quotes)])[self.turn]
+        # The mention that speaks a mention's quotation, the one before it and the one after it.
+        by_turn = _ints([-1, -1, *speaking, -1])
+        self.voice, self.previous_voice, self.next_voice = (
+            np.where(self.quoted, by_turn[self.turn + 1 + step], -1) for step in (0, -1, 1)
+        )
+        self.speaks = np.isin(np.arange(len(mentions)), speaking)
+
+    def _read_words(self, document: Document, mentions: Sequence[Span]) -> None:
         tokens, lexicon = document.tokens, lexicon_of(document)
         heads = [head_word(document, mention) for mention in mentions]
         lowered = [tuple(map(words.fold, tokens[start:end])) for start, end in mentions]
@@ -32,10 +64,7 @@ class MentionTraits:
             p or _noun_grammar(core, lexicon) for p, core in zip(pronouns, cores, strict=True)
         ]
 
-        self.start = _ints(mention.start for mention in mentions)
-        self.end = _ints(mention.end for mention in mentions)
         self.head = _ints(heads)
-        self.sentence = np.searchsorted([s.end for s in document.sentences], self.start, "right")
         self.text_id = _ids(lowered)
         self.head_id = _ids(words.fold(tokens[head]) for head in heads)
         self.core_id = _ids(tuple(map(words.fold, core)) for core in cores)
@@ -55,20 +84,20 @@ class MentionTraits:
         )
         self.definite = _ints(text[0] in lexicon.definite for text in lowered)
         self.indefinite = _ints(text[0] in lexicon.indefinite for text in lowered)
-        speakers = document.speakers
-        self.speaker_id = _ids((speakers and speakers[m.start]) or None for m in mentions)
 
-        quotes = find_quotes(tokens)
-        speaking = find_speakers(document, quotes, mentions)
-        # How many quotations have begun by each mention, and whether it is inside the last one.
-        self.turn = np.searchsorted([quote.start for quote in quotes], self.start, "right")
-        self.quoted = self.start < _ints([0, *(quote.end for quote in quotes)])[self.turn]
-        # The mention that speaks a mention's quotation, the one before it and the one after it.
-        by_turn = _ints([-1, -1, *speaking, -1])
-        self.voice, self.previous_voice, self.next_voice = (
-            np.where(self.quoted, by_turn[self.turn + 1 + step], -1) for step in (0, -1, 1)
-        )
-        self.speaks = np.isin(np.arange(len(mentions)), speaking)
+    def _read_characters(self, tokens: Sequence[str], mentions: Sequence[Span]) -> None:
+        """Every mention is a nominal of unknown grammar, whose last word stands for its head."""
+        wordings = [wording(tokens[start:end]) for start, end in mentions]
+        self.head, self.overlap = self.end - 1, Overlap(wordings)
+        self.text_id = _ids(wordings)
+        self.head_id = _ids(tokens[end - 1].casefold() for _, end in mentions)
+        # Pruning pairs the mentions that share one of these.
+        self.names = [frozenset([max(tokens[a:b], key=len).casefold()]) for a, b in mentions]
+        zeros = np.zeros(len(mentions), np.int64)
+        self.family = self.person = self.gender = self.number = zeros
+        self.definite = self.indefinite = zeros
+        self.core_id = self.first_name_id = zeros - 1
+        self.kind = zeros + NOMINAL
 
     @cached_property
     def records(self) -> NDArray[Any]:
@@ -101,8 +130,10 @@ class MentionTraits:
 
 
 @lru_cache(maxsize=128)
-def mention_traits(document: Document, mentions: tuple[Span, ...]) -> MentionTraits:
-    return MentionTraits(document, mentions)
+def mention_traits(
+    document: Document, mentions: tuple[Span, ...], word_lists: bool = True
+) -> MentionTraits:
+    return MentionTraits(document, mentions, word_lists)
 
 
 def _noun_grammar(core: Sequence[str], lexicon: Lexicon) -> words.Pronoun:

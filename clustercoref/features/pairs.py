@@ -37,16 +37,22 @@ LINK_FEATURE_NAMES = tuple(
 )
 """The name of each column of `State.link_features`."""
 PAIR_FEATURES = len(LINK_FEATURE_NAMES)
+_OVERLAP = [
+    LINK_FEATURE_NAMES.index(name)
+    for name in ("same_core", "same_first_name", "same_name", "other_name")
+]
 
 
 def pair_features(traits: MentionTraits, anaphors: Ints, antecedents: Ints) -> Floats:
-    """[pairs, PAIR_FEATURES]"""
+    """[pairs, PAIR_FEATURES]. Without word lists, the columns about names hold the overlap."""
     rows = np.empty((1, len(anaphors), PAIR_FEATURES), np.float32)
     i, j = (np.ascontiguousarray(end[None], np.int64) for end in (anaphors, antecedents))
     if i.shape != j.shape or i.ndim != 2 or any(_outside(end, traits) for end in (i, j)):
         raise InputError(f"each pair must be two of the {len(traits.start)} mentions")
     write_pair_features(traits.records, np.zeros(1, np.int64), i, j, rows, (0, 0))
     features: Floats = rows[0]
+    if traits.overlap:
+        features[:, _OVERLAP] = traits.overlap.features(i[0], j[0])
     return features
 
 
