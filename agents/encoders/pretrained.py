@@ -53,6 +53,7 @@ class PretrainedEncoder(Encoder):
         line_breaks: Whether the model is shown a line break after a sentence that ends in a word,
             and the name of each new speaker.
         mixed_precision: Whether the model computes in bfloat16 where that is safe.
+        int8: Whether a CPU multiplies by the weights in 8-bit integers, which is faster.
     """
 
     is_pretrained = True
@@ -67,9 +68,13 @@ class PretrainedEncoder(Encoder):
         overlap: int = 128,
         line_breaks: bool = False,
         mixed_precision: bool = False,
+        int8: bool = False,
     ) -> None:
         super().__init__()
-        self._model = Transformer(name, revision)
+        if int8 and mixed_precision:
+            raise InputError("int8 and mixed_precision exclude each other")
+        top = max(layers) if layers and self._is_frozen() else None  # tuning drops its own
+        self._model, self._int8 = Transformer(name, revision, int8, top), int8
         depth = self._model.config.num_hidden_layers
         layers = layers or sorted({round(depth * sixths / 6) for sixths in range(2, 7)})
         if not all(0 <= layer <= depth for layer in layers):
@@ -83,7 +88,7 @@ class PretrainedEncoder(Encoder):
         self.pinned_arguments = {"revision": self._model.revision}
 
     def extra_repr(self) -> str:
-        return f"{self._model.name}, {self._model.revision}, {self._how}"
+        return f"{self._model.name}, {self._model.revision}, {self._how}" + ", int8" * self._int8
 
     def read(self, document: Document) -> Passage:
         passage = Passage.of(document)
@@ -143,9 +148,13 @@ class PretrainedEncoder(Encoder):
         zeros = passage.empty_nodes and passage.tokens  # which the fingerprint leaves out
         options = filter(None, [passage._foreign, breaks, rounded, self._weights_digest, zeros])
         settings = how.layers, how.window, how.overlap
-        key = self._model.name, self._model.revision, settings, *options
+        key = self._model.name, self._model.revision, settings, *options, *self._rounding()
         path = cache_file([key, passage.fingerprint], ".npy")
         return cached_layers(path, shape, stretches, passage.may_be_cached)
+
+    def _rounding(self) -> list[str]:
+        """For the cache's keys."""
+        return ["int8"] if self._int8 and self.mix.is_cpu else []
 
     def _is_frozen(self) -> bool:
         return True

@@ -10,11 +10,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from clustercoref.agents.encoders.int8 import use_int8
 from clustercoref.agents.encoders.loading import ModelFiles
 from clustercoref.agents.encoders.spacing import composed, detokenise, line_breaks, simplified
+from clustercoref.agents.encoders.tuning import drop_blocks_above
 from clustercoref.agents.encoders.windows import Windowed, windows
 from clustercoref.document import Document
 from clustercoref.errors import InputError
+
+# A model that is changed on loading reads this first. Changing it changes the vectors under int8.
+_PROBE = 'Mrs. Hale met her two brothers at the old station in 1921. "Where is it?" they asked her.'
 
 
 class EncoderSettings(NamedTuple):
@@ -30,11 +35,15 @@ class EncoderSettings(NamedTuple):
 class Transformer:
     """Not an nn.Module, so its weights stay out of optimisers and run folders."""
 
-    def __init__(self, name: str, revision: str | None) -> None:
+    def __init__(
+        self, name: str, revision: str | None, int8: bool = False, top: int | None = None
+    ) -> None:
+        """No layer above `top` will be read."""
+        self._int8, self._top = int8, top
         self._files = files = ModelFiles(name, revision)
         self.name, self.revision, self.config = name, files.revision, files.config
         if files.folder:  # it may change later, and a warm cache would hide its faults
-            self._tokenizer, self.network = files.tokenizer(), files.network()
+            _ = self._tokenizer, self.network
 
     def __deepcopy__(self, memo: Any) -> "Transformer":
         return self  # the copies of a frozen encoder can share it
@@ -113,4 +122,15 @@ class Transformer:
 
     @cached_property
     def network(self) -> Any:
-        return self._files.network()
+        network = self._files.network()
+        if self._top is not None and self._top < self.config.num_hidden_layers:
+            drop_blocks_above(network, self._top, self._probe(network))
+        if self._int8:
+            use_int8(network, self._probe(network))
+        return network
+
+    def _probe(self, network: Any) -> Tensor:
+        ids = torch.tensor([self._tokenizer(_PROBE, verbose=False).input_ids])
+        positions = getattr(self.config, "max_position_embeddings", None) or 0
+        fitting = ids[:, : positions // 2] if positions > 0 else ids
+        return fitting % len(network.get_input_embeddings().weight)  # `cut` refuses a misfit

@@ -44,6 +44,8 @@ class TunedEncoder(PretrainedEncoder):
         rate_factor: The tuned weights' learning rate, as a multiple of the run's. By default it is
             0.02, or 2 with LoRA.
         checkpointing: Whether the backward pass runs each tuned layer again, to save memory.
+        int8: Whether a CPU multiplies by frozen weights in 8-bit integers, which is faster. It does
+            so wherever no gradient has to pass.
     """
 
     def __init__(
@@ -59,8 +61,11 @@ class TunedEncoder(PretrainedEncoder):
         lora_rank: int = 0,
         rate_factor: float | None = None,
         checkpointing: bool = False,
+        int8: bool = False,
     ) -> None:
-        super().__init__(name, revision, layers, window, overlap, line_breaks, mixed_precision)
+        super().__init__(
+            name, revision, layers, window, overlap, line_breaks, mixed_precision, int8
+        )
         top = max(self._how.layers)
         if rate_factor is None:
             rate_factor = _LORA_RATE_FACTOR if lora_rank else _RATE_FACTOR
@@ -142,7 +147,7 @@ class TunedEncoder(PretrainedEncoder):
 
     def _path(self, ids: Tensor) -> Path:
         fixed = [self._how.layers[i] for i in self._fixed]
-        settings = fixed, self._frozen, self._how.mixed_precision
+        settings = fixed, self._frozen, self._how.mixed_precision, *self._rounding()
         return cache_file([self._model.name, self._model.revision, settings, ids.tolist()], ".pt")
 
     def _is_fixed(self, layer: int) -> bool:

@@ -73,6 +73,18 @@ def open_up(
     return list(blocks[: frozen or 0])
 
 
+def drop_blocks_above(network: Any, top: int, probe: Tensor) -> None:
+    """A model that treats its last layer apart, as by normalising it, keeps one block more."""
+    blocks = _blocks_of(network)
+    if not 0 < top < len(blocks):
+        return
+    del blocks[top + 1 :]
+    read = partial(network, input_ids=probe, output_hidden_states=True)
+    expected, spare = read().hidden_states[top], blocks.pop(top)
+    if not read().hidden_states[top].equal(expected):
+        blocks.append(spare)
+
+
 def _blocks_of(network: Any) -> nn.ModuleList:
     """It is empty if the layers share one block or keep its parts in several lists."""
     lists = (part for part in network.modules() if isinstance(part, nn.ModuleList))

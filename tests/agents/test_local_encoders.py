@@ -31,6 +31,7 @@ from clustercoref.agents import (
 )
 from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.core.pieces import pieces_of
+from clustercoref.agents.encoders.int8 import _Int8Map
 from clustercoref.agents.encoders.tuning import _blocks_of
 from clustercoref.experiments import evaluate, load_policy
 from clustercoref.experiments.runs.objects import _spec
@@ -439,3 +440,46 @@ def test_only_a_corpus_leaves_vectors_on_disk(deep, tmp_path, story, kind):
     assert not (tmp_path / "cache").exists()
     evaluate(policy, [story])
     assert [*(tmp_path / "cache").rglob("*.npy"), *(tmp_path / "cache").rglob("*.pt")]
+
+
+@pytest.mark.parametrize("kind", DEEP)
+def test_layers_above_the_highest_are_not_run_and_change_nothing(tmp_path, kind):
+    folder = save_both(tmp_path, kind, **DEEP[kind])
+    low, whole = (PretrainedEncoder(folder, layers=layers) for layers in ([1], [1, 3]))
+    ids = torch.tensor([[0, 5, 6, 7, 2]])
+    assert low._states(ids, False).equal(whole._states(ids, False)[:1])
+    assert len(low._model.network(input_ids=ids, output_hidden_states=True).hidden_states) < 4
+
+
+@pytest.mark.parametrize("kind", ["bert", "t5", "deberta-v2"])
+def test_int8_is_close_and_has_its_own_entries_in_the_cache(tmp_path, monkeypatch, kind):
+    monkeypatch.setenv("CLUSTERCOREF_CACHE", str(tmp_path / "cache"))
+    torch.manual_seed(0)
+    folder = save_both(tmp_path / "tiny", kind, initializer_range=0.3)
+    exact, rounded = (PretrainedEncoder(folder, int8=int8).eval() for int8 in (False, True))
+    assert 1e-4 < (exact(LETTERS) - rounded(LETTERS)).abs().mean() < 0.03
+    assert len([*tmp_path.glob("cache/encoded/*.npy")]) == 2
+
+
+def test_an_int8_map_copes_with_a_huge_dimension_and_reads_each_row_alone():
+    torch.manual_seed(0)
+    linear, rows = torch.nn.Linear(256, 32).requires_grad_(False), torch.randn(40, 256)
+    rows[:, 7] += 300
+    rounded = _Int8Map(linear, rows.median(0).values)
+    assert (rounded(rows) - linear(rows)).std() < 0.02 * linear(rows).std(0).mean()
+    assert rounded(rows[3:5]).equal(rounded(rows)[3:5])
+    assert deepcopy(rounded)(rows).equal(rounded(rows))
+
+
+@pytest.mark.parametrize("lora_rank", [0, 2])
+def test_tuned_weights_learn_and_count_under_int8(deep, lora_rank):
+    torch.manual_seed(0)
+    exact = shake(tuned(deep, top_layers=2, lora_rank=lora_rank))
+    rounded = tuned(deep, top_layers=2, lora_rank=lora_rank, int8=True)
+    with torch.no_grad():
+        before = rounded(LETTERS)
+        rounded.load_state_dict(exact.state_dict())
+        assert (rounded(LETTERS) - exact(LETTERS)).abs().mean() < 0.01
+        assert (rounded(LETTERS) - before).abs().mean() > 0.1
+    ours, theirs = (torch.cat([*map(torch.ravel, gradients(e).values())]) for e in (rounded, exact))
+    assert torch.cosine_similarity(ours, theirs, 0) > 0.99

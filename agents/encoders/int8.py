@@ -1,0 +1,145 @@
+"""A model's linear maps in 8-bit integers, run by ONNX Runtime.
+
+Plain rounding would lose much, since a few dimensions are huge. So each input first loses its usual
+value and is rotated, which spreads what is left evenly (QuaRot; Ashkboos et al. 2024). Each word
+piece is rounded on its own scale, so its result does not depend on the rest of the batch.
+"""
+
+import os
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from clustercoref.agents.encoders.loading import is_read
+from clustercoref.compiled import kernel
+
+Floats = NDArray[np.float32]
+_MIDDLE = 128  # a rounded number is stored as a byte, with this added
+_LARGEST_WEIGHT = 63  # on a CPU without VNNI, sums of larger products would overflow
+_GRAPH = f"""
+<ir_version: 8, opset_import: ["": 17]>
+product (uint8[rows, width] x) => (int32[rows, outputs] y) <uint8 middle = {{{_MIDDLE}}}> {{
+    y = MatMulInteger(x, weight, middle)
+}}
+"""
+
+
+@torch.no_grad()
+def use_int8(network: Any, probe: Tensor) -> None:
+    """One pass over the probe's word pieces finds each map's usual input."""
+    usual: dict[nn.Linear, Tensor] = {}
+
+    def note(linear: Any, given: tuple[Tensor, ...]) -> None:
+        usual[linear] = given[0].reshape(-1, linear.in_features).median(0).values
+
+    with ExitStack() as hooks:
+        for name, part in network.named_modules():
+            if type(part) is nn.Linear and part.in_features % 4 == 0 and is_read(name):
+                hooks.enter_context(part.register_forward_pre_hook(note))
+        network(input_ids=probe)
+    for linear, value in usual.items():
+        linear.forward = _Int8Map(linear, value)  # type: ignore[method-assign, assignment]
+
+
+class _Int8Map:
+    """It stays in float32 on a GPU, where its weights are tuned, and where a gradient must pass."""
+
+    def __init__(self, linear: nn.Linear, usual: Tensor) -> None:
+        self.linear, self.usual = linear, usual
+
+    def __call__(self, given: Tensor) -> Tensor:
+        weight = self.linear.weight
+        if not given.is_cpu or weight.requires_grad or given.requires_grad:
+            return nn.functional.linear(given, weight, self.linear.bias)
+        session, weight_steps, bias = self._prepared
+        rows = given.reshape(-1, given.shape[-1]).contiguous().numpy()
+        rounded, steps = _rounded(rows, self.usual.numpy(), 127)
+        [product] = session.run(None, {"x": rounded})
+        _restore(product, steps, weight_steps, bias)
+        return torch.from_numpy(product.view(np.float32)).view(*given.shape[:-1], -1)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"linear": self.linear, "usual": self.usual}  # a session cannot be copied
+
+    @cached_property
+    def _prepared(self) -> tuple[Any, Floats, Floats]:
+        weight, usual = self.linear.weight, self.usual
+        rounded, steps = _rounded(weight.contiguous().numpy(), 0 * usual.numpy(), _LARGEST_WEIGHT)
+        signed = torch.from_numpy(rounded ^ _MIDDLE).view(torch.int8)
+        bias = nn.functional.linear(usual, weight, self.linear.bias)
+        return _session(signed.T.contiguous()), steps, bias.numpy()
+
+
+def _session(weight: Tensor) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it reports to Microsoft
+    import onnx
+    import onnxruntime
+
+    model = onnx.parser.parse_model(_GRAPH)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(weight.numpy(), "weight"))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # or each map would keep its own working memory
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"]
+    )
+
+
+def _rounded(rows: Floats, usual: Floats, largest: int) -> tuple[NDArray[np.uint8], Floats]:
+    """Each row, centred and rotated, as whole multiples of its own step."""
+    rounded, steps = np.empty(rows.shape, np.uint8), np.empty(len(rows), np.float32)
+    _round(rows, usual, largest, rounded, steps, np.empty_like(usual), np.empty_like(usual))
+    return rounded, steps
+
+
+@kernel
+def _round(
+    rows: Floats,
+    usual: Floats,
+    largest: int,
+    rounded: NDArray[np.uint8],
+    steps: Floats,
+    row: Floats,
+    spare: Floats,
+) -> None:
+    for i in range(len(rows)):
+        for j in range(len(row)):
+            spare[j] = rows[i, j] - usual[j]
+        _rotate(spare, row)
+        _rotate(row, spare)
+        _rotate(spare, row)
+        bits, top = row.view(np.int32), np.int32(0)  # as integers, the search is vectorised
+        for j in range(len(row)):
+            top = max(top, np.int32(bits[j] & 0x7FFFFFFF))
+        steps[i] = max(np.int32(top).view(np.float32), 1e-30) / largest
+        per_step = np.float32(1) / steps[i]
+        for j in range(len(row)):
+            rounded[i, j] = np.int32(row[j] * per_step + np.float32(_MIDDLE + 0.5))
+
+
+@kernel
+def _rotate(row: Floats, into: Floats) -> None:
+    """A step of the Hadamard transform. Three of them spread each dimension over 64."""
+    n, half = len(row) // 4, np.float32(0.5)
+    first, second, third, fourth = row[:n], row[n : 2 * n], row[2 * n : 3 * n], row[3 * n :]
+    for j in range(n):
+        a, b, c, d = first[j], second[j], third[j], fourth[j]
+        mean = (a + b + c + d) * half
+        into[4 * j], into[4 * j + 1] = mean - a, mean - b
+        into[4 * j + 2], into[4 * j + 3] = mean - c, mean - d
+
+
+@kernel
+def _restore(product: NDArray[np.int32], steps: Floats, weight_steps: Floats, bias: Floats) -> None:
+    """In place: each integer gives way to the bits of its float."""
+    for i in range(len(product)):
+        row, step = product[i], steps[i]
+        for j in range(len(bias)):
+            value = np.float32(row[j]) * step * weight_steps[j] + bias[j]
+            row[j] = np.float32(value).view(np.int32)
