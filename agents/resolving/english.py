@@ -50,3 +50,23 @@ TWO_PLACE_VERBS = frozenset(
     taught teaching tell tells told telling think thinks thought throw threw turn turned want wants
     wanted watch watches watched watching wish wishes wished write writes wrote written""".split()
 )
+VERBS_OF_HAVING = frozenset(
+    "have has had take takes took taken hold holds held keep keeps kept".split()
+)
+# A capital on one of these is only the sentence's.
+NO_NAMES = NOT_ONLY_IN_NOUN_PHRASES.union(
+    AUXILIARIES, words.PRONOUNS, words.DEFINITE, words.PREPOSITIONS, words.CONJUNCTIONS, ["then"]
+)
+# Beside these, "it" often stands for what a clause said, or for nothing.
+BEFORE_AN_EVENT = frozenset(
+    """admit admits admitted anticipate anticipated believe believes believed confirm confirms
+    confirmed deny denies denied did do does doing done doubt doubts doubted expect expects expected
+    expecting forecast foresaw foresee foreseen foretold guess guessed imagine imagined knew know
+    known knows mean meant predict predicts predicted predicting prevent prevents prevented prove
+    proved realise realised realize realized regret regrets regretted said say says suspect
+    suspected witness witnessed""".split()
+)
+AFTER_AN_EVENT = frozenset(
+    """appears astonished happen happens happened happening matter matters mattered occur occurs
+    occurred seem seems seemed shocked stunned surprise surprises surprised""".split()
+)

@@ -20,6 +20,7 @@ class Entity(NamedTuple):
 
 
 def main_entities(source: Tokenised) -> list[Entity]:
+    _, source = source.cleaned()
     document, found = source.document, []
     kinds = MentionTraits(document, document.mentions).kind.tolist()
     kind_of = dict(zip(document.mentions, kinds, strict=True))

@@ -84,7 +84,9 @@ class Names:
         phrase = self._tokens[span.start : span.end]
         first, head = words.fold(phrase[0]), head_word(self._document, span)
         opens = span.start in self._openers and phrase[0].istitle()
-        in_doubt = False
+        in_doubt, text = False, "".join(phrase)
+        if "<" in text or any(text.count(a) != text.count(b) for a, b in ("()", "[]", "{}")):
+            return None  # it would take half of a bracket, or of an unknown tag, along
         if first in _DETERMINERS:
             is_clause = first == "that" and not english.AUXILIARIES.isdisjoint(phrase)
             if len(phrase) == 1 or is_clause or phrase[1].lower() in words.PRONOUNS:

@@ -1,20 +1,32 @@
 """Replacing English pronouns by the names of their entities, where that is sure to read right."""
 
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from clustercoref.agents.resolving.naming import Name, Names
 from clustercoref.agents.resolving.pronouns import Pronouns, Use
 from clustercoref.document import Document, Span
+from clustercoref.errors import InputError
 from clustercoref.features import words
-from clustercoref.features.languages import check_english
+from clustercoref.features.chinese import is_chinese
 from clustercoref.formats.text import Tokenised
 
 _CHANGES_OF_VOICE = frozenset([*"\"“”'‘’«»:", "``", "''"])
 
 
 def rewrite(source: Tokenised) -> str:
-    check_english(source.document, "rewriting")
-    tokens, replaced = source.document.tokens, _replacements(source)
+    tokens, language = source.document.tokens, source.document.language
+    if language not in (None, "en") or is_chinese(tokens):
+        raise InputError(
+            f"rewriting knows only English, and the language of {source.document.id!r} is "
+            f"{language or 'zh'}"
+        )
+    cleaned, seen = source.cleaned()
+    replaced = {  # a pronoun with a tag inside it would take the tag along
+        i: replacement
+        for i, replacement in _replacements(seen).items()
+        if cleaned.copy(seen.offsets[i]) == source.text[slice(*source.offsets[i])]
+    }
 
     def is_simple(pronoun: int) -> bool:
         """Only such a pronoun is replaced inside a name, or names could nest for ever."""
@@ -24,7 +36,8 @@ def rewrite(source: Tokenised) -> str:
         """As in the middle of a sentence."""
         name, use = replaced[pronoun]
         inner = {i: wording(i) for i in range(*name.span) if i in replaced and is_simple(i)}
-        text = " ".join(_spliced(source, source.characters(name.span), inner).split())
+        text = _spliced(cleaned.copy, seen.offsets, seen.characters(name.span), inner)
+        text = " ".join(text.split())
         if name.lower_first and name.span.start not in inner:
             text = text[0].lower() + text[1:]
         if use is Use.POSSESSIVE:
@@ -36,7 +49,8 @@ def rewrite(source: Tokenised) -> str:
     wordings = {
         i: _capitalised(wording(i)) if tokens[i][0].isupper() else wording(i) for i in replaced
     }
-    return _spliced(source, Span(0, len(source.text)), wordings)
+    whole = Span(0, len(source.text))
+    return _spliced(lambda span: source.text[slice(*span)], source.offsets, whole, wordings)
 
 
 def _replacements(source: Tokenised) -> dict[int, tuple[Name, Use]]:
@@ -76,9 +90,11 @@ def _capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if text.split()[0].islower() else text
 
 
-def _spliced(source: Tokenised, characters: Span, wordings: dict[int, str]) -> str:
+def _spliced(
+    copy: Callable[[Span], str], offsets: Sequence[Span], characters: Span, wordings: dict[int, str]
+) -> str:
     parts, done = [], characters.start
     for i, wording in sorted(wordings.items()):
-        parts += [source.text[done : source.offsets[i].start], wording]
-        done = source.offsets[i].end
-    return "".join([*parts, source.text[done : characters.end]])
+        parts += [copy(Span(done, offsets[i].start)), wording]
+        done = offsets[i].end
+    return "".join([*parts, copy(Span(done, characters.end))])

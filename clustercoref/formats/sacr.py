@@ -11,7 +11,7 @@ import regex
 from clustercoref.document import Document, Span, TypedText
 from clustercoref.errors import InputError
 from clustercoref.formats.draft import Draft
-from clustercoref.formats.text import plain, sentence_starts
+from clustercoref.formats.text import plain
 
 _TEXT_ID = re.compile(r"#\s*textid\s*:\s*(\S.*)", re.IGNORECASE)
 _RULE = re.compile(r"\*{5,}")
@@ -36,6 +36,10 @@ _TOKEN = regex.compile(
     regex.VERBOSE,
 )
 _INSIDE_A_WORD = regex.compile(rf"(?<={_LETTER}){_LETTER}")
+_PARAGRAPH = re.compile(r"\n\s*\n|[\f\u2029]")
+_STOP = re.compile(r"[.!?…]+")
+_CHINESE_STOPS = frozenset("。！？")  # noqa: RUF001
+_CLOSERS = frozenset("\"'”’»)]」")
 
 
 def read(text: str, path: Path) -> Iterator[Document]:
@@ -105,7 +109,7 @@ class _DocumentReader:
                 raise InputError(f"{place}: a mention of {entity} has no words")
             draft.entities[entity].append(Span(bisect_right(ends, start), bisect_left(starts, end)))
         # French sets a space before the mark that closes a quotation.
-        found = sentence_starts(text, draft.tokens, offsets)
+        found = _sentence_starts(text, draft.tokens, offsets)
         cuts = {0, len(offsets), *(i + (draft.tokens[i] == "»") for i in found)}
         draft.sentences = [Span(*pair) for pair in pairwise(sorted(cuts))]
         if draft.tokens:
@@ -119,3 +123,22 @@ class _DocumentReader:
             start, end = token.span()
             inner = sorted(cuts.intersection(range(start + 1, end)))
             yield from (Span(*pair) for pair in pairwise([start, *inner, end]))
+
+
+def _sentence_starts(text: str, tokens: list[str], offsets: list[Span]) -> Iterator[int]:
+    """After a blank line, and after a full stop and its closing marks, unless in lower case.
+
+    A corpus's sentences are part of its figures, so they follow no library's releases.
+    """
+    stopped = chinese_stop = False
+    for i, token in enumerate(tokens):
+        gap = text[offsets[i - 1].end : offsets[i].start] if i else "\n\n"
+        closes = not gap and token in _CLOSERS
+        if (
+            _PARAGRAPH.search(gap)
+            or (stopped and gap and not token[0].islower())
+            or (chinese_stop and not closes and token not in _CHINESE_STOPS)
+        ):
+            yield i
+        stopped = bool(_STOP.fullmatch(token)) or (stopped and closes)
+        chinese_stop = token in _CHINESE_STOPS or (chinese_stop and closes)

@@ -6,16 +6,19 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
+from importlib.util import find_spec
 from itertools import accumulate, islice, pairwise
 from operator import add, itemgetter
 from typing import Any, NamedTuple
 
 import regex
+from icu4py.breakers import WordBreaker
 
 from clustercoref.document import Document, Span, TypedText
 from clustercoref.errors import InputError
-from clustercoref.features.chinese import HAN, gaps, is_chinese
-from clustercoref.files import with_plain_line_ends
+from clustercoref.features.chinese import gaps, is_chinese
+from clustercoref.formats import sentences
+from clustercoref.formats.cleaning import UNSPACED, Cleaned, clean
 
 MAX_TOKENS = 2_000_000
 _CHARACTERS_PER_TOKEN = 50  # more than any language needs
@@ -24,19 +27,16 @@ _LONGEST_RUN = 200  # the tokeniser's time grows with the square of a run's leng
 _RUN = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f\u200b\ufeff]{{1,{_LONGEST_RUN + 1}}}")
 _GRAPHEME = regex.compile(r"\X")  # one character to a reader, such as a flag or an accented letter
 _NO_BASE = ("Cf", "Cs", "Mn")  # invisible characters and loose accents
-_PARAGRAPH = re.compile(r"\n\s*\n|[\f\u2029]")
-_STOP = re.compile(r"[.!?…]+")
-_CHINESE_STOPS = frozenset("。！？")  # noqa: RUF001
-# Chinese is read character by character, but for its plural pronouns.
-_CHINESE_TOKEN = re.compile(
-    f"[我咱你他她它][们們]|{HAN}|[\u3001-\u303f\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f]"
+_UNSPACED_WORDS = regex.compile(rf"(?:(?={UNSPACED})\X)+")
+# Wide marks, and the Chinese pronouns and particle that ICU joins to their neighbours.
+_WIDE_TOKEN = re.compile(
+    "[我咱你您妳他她它][们們]|[我你您妳她它的]|(?<![其吉])他"
+    "|[\u3001-\u3004\u3008-\u303f\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f]"
 )
-_CLOSERS = frozenset("\"'”’»)]」")
-_LINE = re.compile(r"[^\r\n]+")
-_FIRST_WORD = re.compile(rf"{HAN}|\S+")
-_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]|(?:[\w.'’-]+ ){0,2}[\w'’-]+:)\s")  # or a speaker's label
-# Prose is wrapped at 60 to 80 columns, and these leave room for a ragged edge.
-_NARROWEST_WRAP, _WIDEST_WRAP = 50, 100
+_SPACY_CODES = {None: "en", "zh": "en", "no": "nb"}
+_NO_RULES = ("ja", "ko", "th", "vi")  # spaCy's tokenisers of these need other packages
+_INWARD = re.compile(r"(?<!\S)»\w")
+_QUOTES = {"``": True, "''": False, "„": True, "『": True, "』": False}  # whether each opens
 
 
 class Tokenised(NamedTuple):
@@ -63,14 +63,24 @@ class Tokenised(NamedTuple):
         starts inside a quotation, and in a speech of several paragraphs.
         """
         tokens, inside = list(self.document.tokens), False
-        for i, (start, end) in enumerate(self.offsets):
-            if tokens[i] in ('"', "``", "''"):
-                before, after = (bool(self.text[k : k + 1].strip()) for k in (start - 1, end))
-                opens = after if before != after else not inside
-                inside = opens if tokens[i] == '"' else tokens[i] == "``"
+        _, (_, text, offsets) = self.cleaned()
+        # German closes with “ and opens with », so there the spaces decide for these too.
+        unsure = ('"', "“", "”", "«", "»") if "„" in text or _INWARD.search(text) else ('"',)
+        for i, (start, end) in enumerate(offsets):
+            if tokens[i] in unsure or tokens[i] in _QUOTES:
+                before, after = (bool(text[k : k + 1].strip()) for k in (start - 1, end))
+                inside = _QUOTES.get(tokens[i], after if before != after else not inside)
                 tokens[i] = "“" if inside else "”"
         typed = TypedText(self.text, self.offsets, tuple(tokens))
         return replace(self.document, tokens=typed.tokens, typed=typed)
+
+    def cleaned(self) -> tuple[Cleaned, "Tokenised"]:
+        """The text without its markup, and the same tokens in that. A corpus has no markup."""
+        is_raw = self.document.typed and self.document.typed.text == self.text
+        if not is_raw or (source := clean(self.text)).text == self.text:
+            return Cleaned.unchanged(self.text), self
+        offsets = tuple(map(source.from_saved, self.offsets))
+        return source, Tokenised(self.document, source.text, offsets)
 
     def characters(self, span: Span) -> Span:
         return Span(self.offsets[span.start].start, self.offsets[span.end - 1].end)
@@ -112,32 +122,44 @@ def tokenise(
     max_tokens: int = MAX_TOKENS,
     language: str | None = None,
 ) -> Tokenised:
-    """By spaCy's rules for the language, or for English. A token also ends at the `cuts`."""
+    """The words that a reader sees, by spaCy's rules for the language, or for English.
+
+    A token also ends at the `cuts`.
+    """
     check_length(len(text) // _CHARACTERS_PER_TOKEN, max_tokens)
-    check_length(sum(1 for _ in islice(_RUN.finditer(text), max_tokens + 1)), max_tokens)
-    tokens, offsets = [], []
-    for span in _token_offsets(text, frozenset(cuts), language):
-        if token := plain(text[span.start : span.end]):
-            tokens.append(token)
-            offsets.append(span)
-            check_length(len(tokens), max_tokens)
-    lines = (bisect_left(offsets, start, key=itemgetter(0)) for start in _new_lines(text))
-    starts = sorted({*sentence_starts(text, tokens, offsets), *lines, len(tokens)})
-    sentences = tuple(Span(*ends) for ends in pairwise(starts))
+    source = clean(text)
+    check_length(sum(1 for _ in islice(_RUN.finditer(source.text), max_tokens + 1)), max_tokens)
+    found = (s for s in _token_offsets(source.text, language) if plain(source.text[slice(*s)]))
+    spans = list(islice(found, max_tokens + 1))
+    check_length(len(spans), max_tokens)
+    spans, starts = sentences.split(source, spans, language)
+    edges = sorted({source.from_saved(Span(cut, cut)).end for cut in cuts})
+    tokens, offsets, firsts = [], [], []
+    for start, end in spans:
+        firsts.append(len(tokens))
+        inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+        for part in pairwise([start, *inner, end]):
+            if token := plain(source.text[slice(*part)]):
+                tokens.append(token)
+                offsets.append(source.to_saved(Span(*part)))
+    check_length(len(tokens), max_tokens)
+    firsts.append(len(tokens))
+    bounds = pairwise(sorted({*(firsts[i] for i in starts), len(tokens)}))
     typed = TypedText(text, tuple(offsets), tuple(tokens))
-    document = Document(plain(name), typed.tokens, sentences, language=language, typed=typed)
+    document = Document(
+        plain(name), typed.tokens, tuple(Span(*b) for b in bounds), language=language, typed=typed
+    )
     return Tokenised(document, text, typed.offsets)
 
 
-def _token_offsets(text: str, cuts: frozenset[int], language: str | None) -> Iterator[Span]:
+def _token_offsets(text: str, language: str | None) -> Iterator[Span]:
     end = 0
     while run := _RUN.search(text, end):
-        start, end = run.span()
-        if end - start > _LONGEST_RUN:  # its last grapheme may go on, so it starts the next run
-            end = start + (_grapheme_starts(run[0])[-1] or _LONGEST_RUN)
-        ends = {start + at for at in _token_ends(text[start:end], language)}
-        ends |= cuts.intersection(range(start + 1, end))
-        yield from (Span(*pair) for pair in pairwise([start, *sorted(ends)]))
+        start, ends = run.start(), _token_ends(run[0], language)
+        if len(run[0]) > _LONGEST_RUN:  # its last token may go on, so that starts the next run
+            ends = ends[:-1] or (_grapheme_starts(run[0])[-1] or _LONGEST_RUN,)
+        yield from (Span(start + a, start + b) for a, b in pairwise([0, *ends]))
+        end = start + ends[-1]
 
 
 @lru_cache(maxsize=100_000)
@@ -147,8 +169,11 @@ def _token_ends(run: str, language: str | None) -> tuple[int, ...]:
     bases = "".join(run[i] for i in starts)
     cuts = {token.idx for token in _tokeniser(language)(bases)}
     cuts -= {marks.start() + 1 for marks in re.finditer("``", bases)}
-    cuts.update(edge for token in _CHINESE_TOKEN.finditer(bases) for edge in token.span())
-    return (*(starts[cut] for cut in cuts - {0, len(bases)}), len(run))
+    cuts.update(edge for token in _WIDE_TOKEN.finditer(bases) for edge in token.span())
+    for words in _UNSPACED_WORDS.finditer(run):
+        edges = accumulate(map(len, WordBreaker(words[0], "und")), initial=words.start())
+        cuts.update(bisect_left(starts, edge) for edge in edges)
+    return (*(starts[cut] for cut in sorted(cuts - {0, len(bases)})), len(run))
 
 
 def _grapheme_starts(run: str) -> list[int]:
@@ -159,51 +184,12 @@ def _grapheme_starts(run: str) -> list[int]:
 def _tokeniser(language: str | None) -> Any:
     import spacy  # slow to import
 
-    try:
-        return spacy.blank("en" if language in (None, "zh") else str(language)).tokenizer
-    except ImportError as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(
-            f"cannot cut {language} text into tokens; pass a Document: {cause}"
-        ) from None
+    code = _SPACY_CODES.get(language, language)
+    has_rules = code not in _NO_RULES and find_spec(f"spacy.lang.{code}")
+    return spacy.blank(str(code) if has_rules else "xx").tokenizer
 
 
 def plain(token: str) -> str:
     """As a model saw words in training: accents composed, and nothing invisible."""
     kept = (c for c in token if unicodedata.category(c) not in ("Cf", "Cs"))
     return token if token.isascii() else unicodedata.normalize("NFC", "".join(kept))
-
-
-def sentence_starts(text: str, tokens: list[str], offsets: list[Span]) -> Iterator[int]:
-    """After a blank line, and after a full stop and its closing marks, unless in lower case."""
-    stopped = chinese_stop = False
-    for i, token in enumerate(tokens):
-        gap = text[offsets[i - 1].end : offsets[i].start] if i else "\n\n"
-        closes = not gap and token in _CLOSERS
-        if (
-            _PARAGRAPH.search(with_plain_line_ends(gap))
-            or (stopped and gap and not token[0].islower())
-            or (chinese_stop and not closes and token not in _CHINESE_STOPS)
-        ):
-            yield i
-        stopped = bool(_STOP.fullmatch(token)) or (stopped and closes)
-        chinese_stop = token in _CHINESE_STOPS or (chinese_stop and closes)
-
-
-def _new_lines(text: str) -> Iterator[int]:
-    """Where a line starts because the writer broke it, and not because the text was wrapped."""
-    for above, below in pairwise(_LINE.finditer(text)):
-        if not (word := _FIRST_WORD.search(below[0])):
-            continue
-        width = _columns(above[0].rstrip())
-        wrapped = width <= _WIDEST_WRAP and width + 1 + _columns(word[0]) > _NARROWEST_WRAP
-        listed = _ITEM.match(above[0]) and _ITEM.match(below[0])
-        if listed or not (wrapped or word[0][0].islower()):
-            yield below.start()
-
-
-def _columns(text: str) -> int:
-    """A Chinese character is two columns wide."""
-    if text.isascii():
-        return len(text)
-    return sum(1 + (unicodedata.east_asian_width(c) in ("W", "F")) for c in text)

@@ -6,7 +6,7 @@ import re
 import pytest
 from hypothesis import given, strategies as st
 
-from clustercoref import Document, Span
+from clustercoref import Document, InputError, Span
 from clustercoref.agents.resolving.rewriting import rewrite
 from clustercoref.formats.text import Tokenised, tokenise
 
@@ -36,6 +36,11 @@ CASES = {
         [Nora]1 came. Bo followed [her]1 every move.
         [Nora]1 came. Bo owed [her]1 $5.
         [Nora]1 has hurt [her]1 back. => Nora has hurt Nora's back.
+        Nora rang. [Sam]1 called [her]1 back.
+        My aunt wrote. [Sam]1 phoned [her]1 later.
+        Nora sang. [Sam]1 gave [her]1 flowers.
+        Nora sang. [Ann]1 took [her]1 hat. => Nora sang. Ann took Ann's hat.
+        [Tom]2 said [he]2 won. [Ann]1 hurt [her]1 back. => Tom said Tom won. Ann hurt Ann's back.
         The aunt of [Nora]1 called [her]1 back.
         [Nora]1 came. I found [[her]1 keys]2. => Nora came. I found Nora's keys.
         [Nora]1 came. Bo sat in [her]1 chair. => Nora came. Bo sat in Nora's chair.
@@ -46,6 +51,9 @@ CASES = {
     "events": """
         Prices [rose]1 sharply. [It]1 worried the bank.
         Bo [resigns]1 today, and [it]1 hurts.
+        [The dam]1 burst overnight. Nobody had predicted [it]1.
+        [The firm]1 failed. [It]1 had happened before, and Bo saw [it]1 coming.
+        [The dam]1 burst. Nobody had mended [it]1. => The dam burst. Nobody had mended the dam.
         [Run]1 daily. [It]1 helps.
         I know [that he lied]1. [It]1 hurts.
         Prices [rose]1. [The rise]1 hurt, and [it]1 lasted. => Prices rose. The rise hurt, and the rise lasted.
@@ -89,6 +97,16 @@ CASES = {
         I met [James]1 and [their]1 dog. => I met James and James's dog.
         [The children]1 lost [their]1 way. => The children lost the children's way.
     """,
+    "markup": """
+        <b>[Leona Pratt]1</b> came. <i>[She]1</i> sat. => <b>Leona Pratt</b> came. <i>Leona Pratt</i> sat.
+        [Leona <a href="x y">Pratt]1</a> came. [She]1 sat. => Leona <a href="x y">Pratt</a> came. Leona Pratt sat.
+        **[Leona** Pratt]1 came. _[She]1_ sat. => **Leona** Pratt came. _Leona Pratt_ sat.
+        [The &lt;b&gt; tag]1 is old. I use [it]1.
+        [AT&amp;T]1 grew. [It]1 hired. => AT&amp;T grew. AT&amp;T hired.
+        [The commit-\\ntee]1 met. [It]1 voted. => The commit-\\ntee met. The committee voted.
+        [Ann]1 came. <b>[S</b>he]1 sat.
+        [Ann (Nan]1) came. [She]1 sat.
+    """,
     "long phrases": """
         [Ann, Bo and Cy]1 left. [They]1 ran. => Ann, Bo and Cy left. Ann, Bo and Cy ran.
         [The tall, dark man]1 left. [He]1 ran.
@@ -123,6 +141,12 @@ def test_only_what_is_sure_is_rewritten(kind):
     ]
     found = [rewrite(typed(marked)) for marked, _, _ in cases]
     assert found == [wanted or typed(marked).text for marked, _, wanted in cases]
+
+
+@pytest.mark.parametrize(("text", "language"), [("Anna kam her.", "de"), ("安娜 找到 了 她", None)])
+def test_another_language_is_refused(text, language):
+    with pytest.raises(InputError, match="knows only English"):
+        rewrite(tokenise(text, language=language))
 
 
 def test_my_dad_is_not_another_speakers():

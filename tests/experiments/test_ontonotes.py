@@ -111,6 +111,6 @@ def test_chinese_offsets_assume_no_spaces():
     assert (result.text, result.clusters) == (text, (((0, 1), (15, 16)),))
 
 
-def test_raw_chinese_is_read_by_character():
-    document = tokenise("他们说“好。”她笑了。").document
-    assert list(map(document.text, document.sentences)) == ["他们 说 “ 好 。 ”", "她 笑 了 。"]
+def test_raw_chinese_is_read_by_word():
+    document = tokenise("他们说“好。”她也笑。").document
+    assert list(map(document.text, document.sentences)) == ["他们 说 “ 好 。 ”", "她 也 笑 。"]
