@@ -1,9 +1,14 @@
 """`nlp.add_pipe("clustercoref")`. spaCy finds it through an entry point."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
+
+if TYPE_CHECKING:
+    from clustercoref.agents import Prediction
 
 _PREFIX = "coref_clusters_"  # as spaCy's own coreference component has it
 
@@ -19,13 +24,23 @@ class Coreference:
         self._singletons = singletons
 
     def __call__(self, doc: Doc) -> Doc:
-        for key in [key for key in doc.spans if key.startswith(_PREFIX)]:
-            del doc.spans[key]
-        clusters = self._resolver.predict(doc.text, singletons=self._singletons).clusters
-        for number, cluster in enumerate(clusters, start=1):
-            spans: list[Any] = [doc.char_span(*m, alignment_mode="expand") for m in cluster]
-            doc.spans[f"{_PREFIX}{number}"] = spans
-        return doc
+        return next(self.pipe([doc]))
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            texts = [doc.text for doc in docs]
+            yield from map(
+                _marked, docs, self._resolver.predict(texts, singletons=self._singletons)
+            )
+
+
+def _marked(doc: Doc, prediction: "Prediction") -> Doc:
+    for key in [key for key in doc.spans if key.startswith(_PREFIX)]:
+        del doc.spans[key]
+    for number, cluster in enumerate(prediction.clusters, start=1):
+        spans: list[Any] = [doc.char_span(*m, alignment_mode="expand") for m in cluster]
+        doc.spans[f"{_PREFIX}{number}"] = spans
+    return doc
 
 
 @Language.factory(

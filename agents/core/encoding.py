@@ -1,5 +1,6 @@
 """From a document to what games are played on: the encoder, the detector, and then the policy."""
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clustercoref.agents.core.model import (
@@ -32,22 +33,36 @@ def encode_document(
     policy: "BatchPolicy", document: Document, mentions: Mentions = None
 ) -> EncodedDocument:
     """Find the mentions and encode them, in the caller's mode of gradients and dropout."""
-    detector = detector_for(policy, mentions)
-    text = read_text(policy, document, detector)
-    return encode_mentions(policy, document, text, mentions_in(text, document, detector))
+    return next(encode_documents(policy, [document], [mentions]))
+
+
+def encode_documents(
+    policy: "BatchPolicy", documents: Sequence[Document], mentions: Sequence[Mentions]
+) -> Iterator[EncodedDocument]:
+    """As `encode_document` gives each, but short ones share the passes of the encoder."""
+    for text, document, own in zip(_read(policy, documents), documents, mentions, strict=True):
+        text = _detected(text, detector := detector_for(policy, own))
+        yield encode_mentions(policy, document, text, mentions_in(text, document, detector))
 
 
 def read_text(policy: "BatchPolicy", document: Document, detector: Detector | None) -> Passage:
-    """The document without its gold, and with new outputs of the encoders and the detector.
+    """The document without its gold, and with new outputs of the encoders and the detector."""
+    return _detected(_read(policy, [document])[0], detector)
 
-    Its clusters may be predictions on private text, so they alone do not make it a corpus.
-    """
-    passage = Passage.of(in_language_of(policy, document), is_corpus=False)
-    text = passage.without_clusters().with_outputs({})
+
+def _read(policy: "BatchPolicy", documents: Sequence[Document]) -> list[Passage]:
+    """Clusters may be predictions on private text, so they alone do not make it a corpus."""
+    passages = (Passage.of(in_language_of(policy, one), is_corpus=False) for one in documents)
+    texts = [passage.without_clusters().with_outputs({}) for passage in passages]
     part: Any
-    for part in policy.modules() if is_module(policy) and text.tokens else ():
+    for part in policy.modules() if is_module(policy) else ():
         if getattr(part, "is_pretrained", False):
-            text = part.read(text)
+            read = iter(part.read_many([text for text in texts if text.tokens]))
+            texts = [next(read) if text.tokens else text for text in texts]
+    return texts
+
+
+def _detected(text: Passage, detector: Detector | None) -> Passage:
     return detector.read(text) if isinstance(detector, MentionDetector) else text
 
 

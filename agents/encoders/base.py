@@ -1,6 +1,7 @@
 """What turns a document's tokens into vectors."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,10 @@ class Encoder(nn.Module, ABC):
         if self in passage.outputs or type(self).at is not Encoder.at:  # or it needs no full pass
             return passage
         return passage.with_output(self, self(passage))
+
+    def read_many(self, documents: Sequence[Document]) -> list[Passage]:
+        """As `read` gives each. Override it where short documents are cheaper together."""
+        return [self.read(document) for document in documents]
 
     def __call__(self, document: Document, *more: Any, **named: Any) -> Tensor:
         handed = None if more or named else Passage.of(document).outputs.get(self)

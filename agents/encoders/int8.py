@@ -7,8 +7,7 @@ piece is rounded on its own scale, so its result does not depend on the rest of 
 
 import os
 from contextlib import ExitStack
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -20,6 +19,7 @@ from clustercoref.compiled import kernel
 
 Floats = NDArray[np.float32]
 _MIDDLE = 128  # a rounded number is stored as a byte, with this added
+_LARGEST_INPUT = 127
 _LARGEST_WEIGHT = 63  # on a CPU without VNNI, sums of larger products would overflow
 _GRAPH = f"""
 <ir_version: 8, opset_import: ["": 17]>
@@ -43,36 +43,56 @@ def use_int8(network: Any, probe: Tensor) -> None:
                 hooks.enter_context(part.register_forward_pre_hook(note))
         network(input_ids=probe)
     for linear, value in usual.items():
-        linear.forward = _Int8Map(linear, value)  # type: ignore[method-assign, assignment]
+        linear.forward = Int8Map(linear, value)  # type: ignore[method-assign, assignment]
 
 
-class _Int8Map:
+class _Rounded(NamedTuple):
+    """A map as it is run."""
+
+    session: Any
+    steps: Floats  # [outputs]: what 1 stands for in each row of the weights
+    bias: Floats
+    adapter: list[Tensor]  # copies of LoRA's two matrices, if they were added to the weights
+
+
+class Int8Map:
     """It stays in float32 on a GPU, where its weights are tuned, and where a gradient must pass."""
 
     def __init__(self, linear: nn.Linear, usual: Tensor) -> None:
         self.linear, self.usual = linear, usual
+        self._rounded: _Rounded | None = None
+
+    def rounds(self, given: Tensor) -> bool:
+        """If so, its result includes that of an adapter."""
+        learns = given.requires_grad or (torch.is_grad_enabled() and bool(self._adapter()))
+        return given.is_cpu and not (learns or self.linear.weight.requires_grad)
 
     def __call__(self, given: Tensor) -> Tensor:
-        weight = self.linear.weight
-        if not given.is_cpu or weight.requires_grad or given.requires_grad:
-            return nn.functional.linear(given, weight, self.linear.bias)
-        session, weight_steps, bias = self._prepared
+        if not self.rounds(given):
+            return nn.functional.linear(given, self.linear.weight, self.linear.bias)
         rows = given.reshape(-1, given.shape[-1]).contiguous().numpy()
-        rounded, steps = _rounded(rows, self.usual.numpy(), 127)
-        [product] = session.run(None, {"x": rounded})
-        _restore(product, steps, weight_steps, bias)
+        rounded, steps = _rounded(rows, self.usual.numpy(), _LARGEST_INPUT)
+        weights = self._weights()
+        [product] = weights.session.run(None, {"x": rounded})
+        _restore(product, steps, weights.steps, weights.bias)
         return torch.from_numpy(product.view(np.float32)).view(*given.shape[:-1], -1)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"linear": self.linear, "usual": self.usual}  # a session cannot be copied
+        return {**vars(self), "_rounded": None}  # a session cannot be copied
 
-    @cached_property
-    def _prepared(self) -> tuple[Any, Floats, Floats]:
-        weight, usual = self.linear.weight, self.usual
-        rounded, steps = _rounded(weight.contiguous().numpy(), 0 * usual.numpy(), _LARGEST_WEIGHT)
-        signed = torch.from_numpy(rounded ^ _MIDDLE).view(torch.int8)
-        bias = nn.functional.linear(usual, weight, self.linear.bias)
-        return _session(signed.T.contiguous()), steps, bias.numpy()
+    def _adapter(self) -> list[Tensor]:
+        return [part["default"].weight for part in self.linear.children()]  # type: ignore[index, union-attr, misc]
+
+    def _weights(self) -> _Rounded:
+        adapter = self._adapter()
+        if not self._rounded or not all(map(torch.equal, adapter, self._rounded.adapter)):
+            weight = self.linear.weight
+            weight = weight.addmm(adapter[1], adapter[0]) if adapter else weight.contiguous()
+            rounded, steps = _rounded(weight.numpy(), 0 * self.usual.numpy(), _LARGEST_WEIGHT)
+            session = _session(torch.from_numpy(rounded ^ _MIDDLE).view(torch.int8).T.contiguous())
+            bias = nn.functional.linear(self.usual, weight, self.linear.bias).numpy()
+            self._rounded = _Rounded(session, steps, bias, [part.clone() for part in adapter])
+        return self._rounded
 
 
 def _session(weight: Tensor) -> Any:

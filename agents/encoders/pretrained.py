@@ -1,6 +1,6 @@
 """A learned mix of a frozen model's layers, whose output is cached on disk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.cache import Layers, cache_file, cached_layers, uncached_layers
 from clustercoref.agents.encoders.spacing import line_breaks
 from clustercoref.agents.encoders.transformer import EncoderSettings, Transformer
+from clustercoref.agents.encoders.windows import Windowed, equal_batches
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 
@@ -96,6 +97,21 @@ class PretrainedEncoder(Encoder):
             return passage
         return passage.with_output(self._model, self._run(passage))
 
+    def read_many(self, documents: Sequence[Document]) -> list[Passage]:
+        """Texts of one window and of the same length share a pass, so that none is padded."""
+        passages = [*map(Passage.of, documents)]
+        texts = {
+            i: self._model.cut(passage, self._how)
+            for i, passage in enumerate(passages)
+            if len(passage.tokens) < self._how.window and self._may_share_a_pass(passage)
+        }
+        for batch in equal_batches(texts, self.mix.device):
+            ids = torch.tensor([texts[i].ids[0] for i in batch], device=self.mix.device)
+            for i, states in zip(batch, self._states(ids, False).split(1, dim=1), strict=True):
+                whole = torch.cat([*self._tokens(texts[i], [states])], dim=1).half().cpu().numpy()
+                passages[i] = passages[i].with_output(self._model, ModelOutput(whole))
+        return super().read_many(passages)
+
     def forward(self, document: Document) -> Tensor:
         return self.at(document, np.arange(len(document.tokens)))
 
@@ -116,6 +132,10 @@ class PretrainedEncoder(Encoder):
         if (passage := Passage.of(document)).may_be_cached:
             self._whole(passage)
 
+    def _may_share_a_pass(self, passage: Passage) -> bool:
+        is_new = self._model not in passage.outputs and not passage.may_be_cached
+        return is_new and passage.is_whole and not torch.is_grad_enabled()
+
     def _run(self, passage: Passage) -> ModelOutput:
         known: ModelOutput | None = passage.piece.book.get(self._model)
         return known or ModelOutput(self._whole(passage))
@@ -135,6 +155,9 @@ class PretrainedEncoder(Encoder):
         if not text.ids:
             yield self.mix.new_zeros(len(self.mix), len(tokens), self.size)
         states = (self._states(ids, passage.may_be_cached) for ids in text.batches(self.mix.device))
+        yield from self._tokens(text, states)
+
+    def _tokens(self, text: Windowed, states: Iterable[Tensor]) -> Iterator[Tensor]:
         for vectors in text.token_means(states):
             yield nn.functional.layer_norm(vectors, [self.size])  # so that any model fits float16
 

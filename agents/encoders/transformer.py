@@ -73,8 +73,10 @@ class Transformer:
 
     def states(self, ids: Tensor, how: EncoderSettings) -> Tensor:
         """The chosen layers' output for a batch of windows: [layers, windows, pieces, size]."""
+        if next(self.network.parameters()).device != ids.device:
+            self.network.to(ids.device)
         with torch.autocast(ids.device.type, torch.bfloat16, enabled=how.mixed_precision):
-            output = self.network.to(ids.device)(input_ids=ids, output_hidden_states=True)
+            output = self.network(input_ids=ids, output_hidden_states=True)
         return torch.stack([output.hidden_states[layer].float() for layer in how.layers])
 
     def embed(self, words: Sequence[str]) -> Tensor:

@@ -9,6 +9,7 @@ from typing import Any
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from clustercoref.agents.encoders.int8 import Int8Map
 from clustercoref.agents.encoders.loading import is_read
 from clustercoref.errors import InputError
 
@@ -110,5 +111,7 @@ def _add_adapters(network: Any, tuned: nn.Module, rank: int) -> None:
 
 
 def _adapted(linear: Any, given: tuple[Tensor], output: Tensor) -> Tensor:
+    if isinstance(linear.forward, Int8Map) and linear.forward.rounds(*given):
+        return output
     change: Tensor = linear.lora_B["default"](linear.lora_A["default"](*given))
     return output + change

@@ -1,7 +1,7 @@
 """Overlapping windows over a sequence too long for one pass."""
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,8 @@ from torch import Tensor
 
 from clustercoref.features.mentions import Ints
 from clustercoref.terminal import progress
+
+_FULL_WINDOW = 512  # word pieces
 
 
 class Window(NamedTuple):
@@ -70,6 +72,14 @@ class Windowed(NamedTuple):
 def windows_at_once(device: torch.device) -> int:
     """One window keeps a CPU busy, and more would only take memory."""
     return 1 if device.type == "cpu" else 16
+
+
+def equal_batches(texts: Mapping[int, Windowed], device: torch.device) -> Iterator[list[int]]:
+    """The keys of the texts that have one window, in batches whose windows are equally long."""
+    lengths = {key: len(text.ids[0]) for key, text in texts.items() if len(text.ids) == 1}
+    for length, group in groupby(sorted(lengths, key=lengths.__getitem__), lengths.__getitem__):
+        keys, size = list(group), max(windows_at_once(device) * _FULL_WINDOW // length, 1)
+        yield from (keys[first : first + size] for first in range(0, len(keys), size))
 
 
 def _means(pieces: Tensor, firsts: Ints, lasts: Ints) -> Tensor:

@@ -1,12 +1,12 @@
 """One call from text to clusters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import overload
+from typing import NamedTuple, overload
 
 import numpy as np
 
-from clustercoref.agents.core.encoding import encode_document
+from clustercoref.agents.core.encoding import EncodedDocument, encode_documents
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import detector_of, evaluating, in_language_of
 from clustercoref.agents.core.policy import BatchPolicy
@@ -20,10 +20,16 @@ from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, token
 
 Spans = Iterable[tuple[int, int]]
 Turns = Iterable[tuple[int, int, str]]
+_GROUP_TOKENS, _GROUP_TEXTS = 20_000, 1_000  # that are encoded together
 NO_DETECTOR = (
     "the model has no mention detector. Name one that fits its mentions with --detector "
     "(detector= in Python): general or literary for English, another run, or rules"
 )
+
+
+class Request(NamedTuple):
+    source: Tokenised
+    mentions: Sequence[Span] | None = None  # or the detector finds them
 
 
 class Resolver:
@@ -80,8 +86,15 @@ class Resolver:
             texts = list(text) if isinstance(text, Iterable) else [text]
             if not all(isinstance(one, str | Document) for one in texts):
                 raise InputError("expected a string, a Document, or a list of them")
-            return [self.predict(one, singletons=singletons) for one in texts]
+            return list(resolve_each(self, map(self._request, texts), singletons))
+        return next(resolve_each(self, [self._request(text, mentions, turns)], singletons))
 
+    def _request(
+        self,
+        text: str | Document,
+        mentions: Spans | None = None,
+        turns: Sequence[tuple[int, int, str]] = (),
+    ) -> Request:
         spans = [Span(*span) for span in (() if mentions is None else mentions)]
         parts = [Span(start, end) for start, end, _ in turns]
         if isinstance(text, str):
@@ -98,23 +111,41 @@ class Resolver:
             for (start, end), (_, _, name) in zip(parts, turns, strict=True):
                 names[start:end] = [name] * (end - start)
             source = source._replace(document=replace(source.document, speakers=tuple(names)))
-        return resolve_tokenised(self, source, None if mentions is None else spans, singletons)
+        return Request(source, None if mentions is None else spans)
 
 
-def resolve_tokenised(
-    resolver: Resolver,
-    source: Tokenised,
-    mentions: Sequence[Span] | None,
-    singletons: bool,
-) -> Prediction:
-    check_length(len(source.offsets), resolver.max_tokens)
-    detector = resolver.detector if mentions is None else lambda _: mentions
-    if mentions is None:  # or the gold's heads and parts would reach the output
-        source = source._replace(document=source.document.without_clusters())
+def resolve_each(
+    resolver: Resolver, requests: Iterable[Request], singletons: bool
+) -> Iterator[Prediction]:
+    """In order. It reads only a group ahead, whose short texts share the encoder's passes."""
+    group: list[Request] = []
+    tokens = 0
+    for source, mentions in requests:
+        check_length(len(source.offsets), resolver.max_tokens)
+        if mentions is None:  # or the gold's heads and parts would reach the output
+            source = source._replace(document=source.document.without_clusters())
+        group.append(Request(source, mentions))
+        tokens += len(source.offsets)
+        if tokens >= _GROUP_TOKENS or len(group) == _GROUP_TEXTS:
+            yield from _resolve_group(resolver, group, singletons)
+            group, tokens = [], 0
+    yield from _resolve_group(resolver, group, singletons)
+
+
+def _resolve_group(resolver: Resolver, group: list[Request], singletons: bool) -> list[Prediction]:
+    documents = [as_read(source).without_clusters() for source, _ in group]
+    detectors = [resolver.detector if known is None else _finding(known) for _, known in group]
     with evaluating(resolver.policy):
-        played = roll_out(
-            [encode_document(resolver.policy, as_read(source).without_clusters(), detector)]
-        )
+        encoded = encode_documents(resolver.policy, documents, detectors)
+        return [_play(r.source, one, singletons) for r, one in zip(group, encoded, strict=True)]
+
+
+def _finding(mentions: Sequence[Span]) -> Detector:
+    return lambda _: mentions
+
+
+def _play(source: Tokenised, encoded: EncodedDocument, singletons: bool) -> Prediction:
+    played = roll_out([encoded])
     clusters = spans_of(played.episodes.offers.states()[0])
     return Prediction.of(source, clusters, _probabilities(played), singletons)
 

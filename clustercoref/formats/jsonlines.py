@@ -1,6 +1,7 @@
 """JSON Lines as the field's tools write it: a document per line, with inclusive span ends."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from clustercoref.formats.word_pieces import in_words
 from clustercoref.names import genre_in
 
 _GOLD, _PREDICTED = "clusters", "predicted_clusters"
+_NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 
 
 def read(text: str, path: Path, response: bool = False) -> Iterator[Document]:
@@ -29,6 +31,27 @@ def read(text: str, path: Path, response: bool = False) -> Iterator[Document]:
             if _PREDICTED in record and not response:
                 warn(f"{path}: {_PREDICTED!r} is passed over, except in the response of `score`")
             yield draft.finish()
+
+
+def read_line(line: str, place: str, needs_gold: bool) -> Document | tuple[str | None, str]:
+    """A document, or else the name and the `text` of a raw one, which only `predict` takes."""
+    with located(place):
+        record = _record(line)
+        if "sentences" not in record and not needs_gold:
+            return _raw_text(record)
+        draft = _draft(record if needs_gold else {_GOLD: [], **record}, _GOLD, place)
+    return draft.finish()
+
+
+def _raw_text(record: dict[str, Any]) -> tuple[str | None, str]:
+    name, text = record.get("doc_key"), record.get("text")
+    if not isinstance(text, str):
+        raise InputError("expected a string under 'text', or else 'doc_key' and 'sentences'")
+    if name is not None and type(name) not in (str, int):
+        raise InputError("'doc_key' must be a string")
+    if _NO_CHARACTER.search(text):
+        raise InputError("'text' holds a NUL or half of a surrogate pair")
+    return None if name is None else str(name), text
 
 
 def _record(line: str) -> dict[str, Any]:

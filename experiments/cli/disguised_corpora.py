@@ -7,7 +7,7 @@ _OPENING = 20_000  # characters
 _SIGNS = {
     "conllu": r"^1(\t[^\t\n]*){9}$",
     "conll": r"^# ?begin document",
-    "jsonl": r'\A\s*\{.*"(doc_key|sentences|clusters)"\s*:',
+    "jsonl": r'\A\s*\{.*"(doc_key|sentences|clusters|text)"\s*:',
     "brackets": r"^#document\b|\D\]\d[^\[\]]*\[",
     "sacr": r"^#(COLOR|TOKENIZATION-TYPE|textid):",
 }

@@ -1,19 +1,22 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from clustercoref.agents import Prediction, Resolver, record
-from clustercoref.agents.resolving.resolver import as_read, resolve_tokenised
+from clustercoref.agents.resolving.resolver import Request, as_read, resolve_each
+from clustercoref.document import Document
 from clustercoref.errors import InputError, check_range, located
 from clustercoref.experiments.cli.disguised_corpora import format_in
 from clustercoref.experiments.cli.formats import formats_among
 from clustercoref.experiments.cli.garbage_collection import collection_paused
+from clustercoref.experiments.cli.lines import Lines
 from clustercoref.experiments.cli.model_and_data import (
     add_detector_flag,
     add_loading_flags,
@@ -26,16 +29,17 @@ from clustercoref.experiments.inspection.colouring import print_clusters, print_
 from clustercoref.experiments.inspection.viewer.page import view
 from clustercoref.experiments.runs.models import load
 from clustercoref.experiments.runs.names import run_of
-from clustercoref.files import decode
+from clustercoref.files import decode, replacing
 from clustercoref.formats import (
     FORMATS,
     is_corpus_file,
+    jsonlines,
     output_format,
     read_documents,
     write_documents,
 )
 from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, most_characters, tokenise
-from clustercoref.terminal import printable, say
+from clustercoref.terminal import printable, progress, say
 
 _CHUNK = 2**20  # bytes
 
@@ -51,14 +55,15 @@ def run(argv: Sequence[str]) -> None:
     files = ["/dev/stdin" if name == "-" else name for name in args.files]  # it may be redirected
     outputs = Outputs("predict", files + input_paths([args.model, args.detector]), args.overwrite)
     outputs.check(args.output, args.html)
-    inputs = zip(args.files, formats_among(args.files, args.format), strict=True)
+    named = zip(args.files, formats_among(args.files, args.format), strict=True)
     with collection_paused():  # this imports torch and spaCy
         language = stored.config.data.language if (stored := run_of(args.model)) else None
-        sources = [source for name, of in inputs for source in _read(name, of, language, args)]
-    if args.html and len(sources) != 1:
+        inputs = [_open(name, of, language, args) for name, of in named]
+    count = sum(map(len, inputs))
+    if args.html and count != 1:
         raise InputError("--html takes one text")
-    if args.output and len({source.document.id for source in sources}) < len(sources):
-        raise InputError("--output needs the inputs to have different names")
+    if args.output:
+        _check_names(inputs)
 
     with collection_paused():
         resolver = load(
@@ -69,18 +74,53 @@ def run(argv: Sequence[str]) -> None:
             max_tokens=args.max_tokens,
         )
     use_fast_matrices()
-    documents = []
-    for source in sources:
-        mentions = source.document.mentions if args.mentions == "gold" else None
-        prediction = resolve_tokenised(resolver, source, mentions, args.singletons)
-        documents.append(prediction.document)
-        _print(prediction, args, named=len(sources) > 1)
+    documents = _resolved(resolver, chain.from_iterable(inputs), count, args)
     if args.output:
         with outputs.writing(args.output) as path:
-            write_documents(documents, path)
+            _write(documents, path, has_only_lines=all(isinstance(one, Lines) for one in inputs))
         say(f"wrote {args.output}")
+    else:
+        deque(documents, maxlen=0)
     if args.html:
-        _write_page(resolver, sources[0], args)
+        _write_page(resolver, next(chain.from_iterable(inputs)), args)
+
+
+def _resolved(
+    resolver: Resolver, sources: Iterable[Tokenised], count: int, args: Namespace
+) -> Iterator[Document]:
+    """Each is printed as it comes."""
+    is_gold = args.mentions == "gold"
+    requests = (Request(one, one.document.mentions if is_gold else None) for one in sources)
+    prints = args.json or args.rewrite or args.entities or not args.output
+    is_in_the_way = prints and sys.stdout.isatty()  # the bar would write over the output
+    shown = range(count) if is_in_the_way else progress(range(count), "predicting", fewest=20)
+    for _, prediction in zip(shown, resolve_each(resolver, requests, args.singletons), strict=True):
+        _print(prediction, args, named=count > 1)
+        sys.stdout.flush()
+        yield prediction.document
+
+
+def _write(documents: Iterable[Document], path: Path, has_only_lines: bool) -> None:
+    """From JSON Lines to JSON Lines nothing can be lost, so there no document has to wait."""
+    if not has_only_lines or output_format(path) is not FORMATS["jsonl"]:
+        write_documents(documents, path)
+        return
+    with (
+        replacing(path) as unfinished,
+        unfinished.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        file.writelines(map(jsonlines.write, documents))
+
+
+def _check_names(inputs: Iterable[Lines | list[Tokenised]]) -> None:
+    seen = set()
+    for one in inputs:
+        for name in one.names() if isinstance(one, Lines) else (s.document.id for s in one):
+            if name in seen:
+                raise InputError(
+                    f"--output needs the inputs to have different names, and {name!r} is used twice"
+                )
+            seen.add(name)
 
 
 def _parser() -> CommandParser:
@@ -107,6 +147,16 @@ def _parser() -> CommandParser:
     add("--max-tokens", type=int, default=MAX_TOKENS, metavar="N", help="of a text (%(default)s)")
     add_loading_flags(parser)
     return parser
+
+
+def _open(
+    name: str, format: str | None, language: str | None, args: Namespace
+) -> Lines | list[Tokenised]:
+    path = Path(name).expanduser()
+    is_lines = format == "jsonl" if format else path.name.lower().endswith(FORMATS["jsonl"].endings)
+    if is_lines and name != "-" and not path.is_dir():
+        return Lines(path, language, args.max_tokens, needs_gold=args.mentions == "gold")
+    return list(_read(name, format, language, args))
 
 
 def _read(

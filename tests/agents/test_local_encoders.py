@@ -31,7 +31,7 @@ from clustercoref.agents import (
 )
 from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.core.pieces import pieces_of
-from clustercoref.agents.encoders.int8 import _Int8Map
+from clustercoref.agents.encoders.int8 import Int8Map
 from clustercoref.agents.encoders.tuning import _blocks_of
 from clustercoref.experiments import evaluate, load_policy
 from clustercoref.experiments.runs.objects import _spec
@@ -465,7 +465,7 @@ def test_an_int8_map_copes_with_a_huge_dimension_and_reads_each_row_alone():
     torch.manual_seed(0)
     linear, rows = torch.nn.Linear(256, 32).requires_grad_(False), torch.randn(40, 256)
     rows[:, 7] += 300
-    rounded = _Int8Map(linear, rows.median(0).values)
+    rounded = Int8Map(linear, rows.median(0).values)
     assert (rounded(rows) - linear(rows)).std() < 0.02 * linear(rows).std(0).mean()
     assert rounded(rows[3:5]).equal(rounded(rows)[3:5])
     assert deepcopy(rounded)(rows).equal(rounded(rows))
@@ -483,3 +483,15 @@ def test_tuned_weights_learn_and_count_under_int8(deep, lora_rank):
         assert (rounded(LETTERS) - before).abs().mean() > 0.1
     ours, theirs = (torch.cat([*map(torch.ravel, gradients(e).values())]) for e in (rounded, exact))
     assert torch.cosine_similarity(ours, theirs, 0) > 0.99
+
+
+@pytest.mark.parametrize("int8", [False, True])
+def test_short_texts_of_one_length_share_a_pass(deep, int8):
+    encoder, passes = shake(tuned(deep, top_layers=2, lora_rank=2, int8=int8)), []
+    texts = [Document("a", [*words]) for words in ("abc", "de", "xyz", ascii_lowercase, "fg")]
+    encoder._model.network.register_forward_hook(lambda *_: passes.append(1))
+    with torch.no_grad():
+        together = [*map(encoder, encoder.read_many(texts))]
+        assert len(passes) == 4  # the long text has two windows
+        for vectors, text in zip(together, texts, strict=True):
+            torch.testing.assert_close(vectors, encoder(text), rtol=0, atol=0 if int8 else 2e-3)

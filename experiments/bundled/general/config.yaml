@@ -19,6 +19,7 @@ policy:
             overlap: 96
             line_breaks: true
             mixed_precision: false
+            int8: true
             top_layers: 6
             lora_rank: 16
             rate_factor: null

@@ -14,6 +14,7 @@ policy:
             overlap: 96
             line_breaks: true
             mixed_precision: false
+            int8: true
         mention_size: 256
         product_size: 76
         hidden_size: 128
