@@ -20,7 +20,7 @@ from clustercoref.experiments.config.classes import (
     is_built_in,
     with_public_paths,
 )
-from clustercoref.experiments.config.schema import Config, Inferred
+from clustercoref.experiments.config.schema import Config, DataConfig, Inferred
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -82,6 +82,14 @@ def with_format_1_defaults(config: Config) -> Config:
     if isinstance(data.language, Inferred):
         data = replace(data, language=None)
     return replace(config, data=data, **FORMAT_1_SETTINGS)
+
+
+def languages_of_named_corpora(data: DataConfig) -> list[str]:
+    """Format 1 recorded no languages. It read a user's own files as English, whatever they were."""
+    sources = data.sources("train")
+    if not all(source in CORPORA for source in sources):
+        return []
+    return sorted({CORPORA[source].language or "en" for source in sources})
 
 
 def with_stored_objects(config: Config, stored: Config) -> Config:

@@ -19,6 +19,7 @@ from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.document import Document
 from clustercoref.envs.core.boards import Detector
 from clustercoref.errors import InputError
+from clustercoref.features.identifying import with_language
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -97,8 +98,10 @@ def reads_syntax(policy: "BatchPolicy") -> bool:
 
 
 def in_language_of(policy: "BatchPolicy", document: AnyDocument) -> AnyDocument:
-    known = document.language or not policy._language
-    return document if known else replace(document, language=policy._language)
+    """The document's own language, or else the run's, or else the one that its words show."""
+    if policy._language and not document.language:
+        return replace(document, language=policy._language)
+    return with_language(document)
 
 
 def shown_to(policy: "BatchPolicy", document: AnyDocument) -> AnyDocument:

@@ -32,6 +32,7 @@ class BatchPolicy(ABC, Generic[Encoded]):
     links_per_mention: int = 8  # the budget of "best-first"
     trains_in_pieces: bool = False  # whether its loss can take a piece of a book
     _language: str | None = None  # of documents that do not say theirs; a run sets it
+    _only_english: bool = False  # whether a run trained it on English alone
 
     def __init_subclass__(cls, **arguments: Any) -> None:
         """A subclass of a built-in policy must not play as its parent without a word."""

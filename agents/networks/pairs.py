@@ -52,6 +52,8 @@ class PairNetwork(nn.Module):
         all_pairs_up_to: In a document with more mentions than this, each is paired with only
             about 80 earlier ones, near and far.
         dialogue: Whether a pair's features say which party of a dialogue each mention stands for.
+        word_lists: Whether its features use word lists, capitals and parses. Without them it reads
+            every language alike.
     """
 
     def __init__(
@@ -66,6 +68,7 @@ class PairNetwork(nn.Module):
         gradient_share: float = 1.0,
         all_pairs_up_to: int = ALL_PAIRS_UP_TO,
         dialogue: bool = False,
+        word_lists: bool = True,
     ) -> None:
         super().__init__()
         for name, width in (
@@ -80,7 +83,7 @@ class PairNetwork(nn.Module):
         check_range("all_pairs_up_to", all_pairs_up_to, 0, ALL_PAIRS_UP_TO)
         self.size, self.gradient_share, self.all_pairs_up_to = size, gradient_share, all_pairs_up_to
         self.encoder, self.mention_size = encoder or HashedEncoder(), mention_size
-        self.dropout = Dropout(dropout)
+        self.dropout, self.word_lists = Dropout(dropout), word_lists
         self.from_words = nn.Linear(3 * self.encoder.size, mention_size)
         self.from_traits = nn.Linear(MENTION_FEATURES, mention_size, bias=False)
         # As anaphor and as antecedent: a mention's own term in the first layer over a pair, and
@@ -102,7 +105,7 @@ class PairNetwork(nn.Module):
     def mention_vectors(self, document: Document, mentions: tuple[Span, ...]) -> Tensor:
         """[mentions, mention_size]. In a piece of a book, those in no candidate pair are zero."""
         passage, candidates = self._read(document, mentions)
-        used, traits = candidates.used, mention_traits(passage.plain, mentions)
+        used, traits = candidates.used, mention_traits(passage.plain, mentions, self.word_lists)
         blocks = [
             self._mention_vectors(passage, traits, used[start : start + _BLOCK])
             for start in range(0, len(used), _BLOCK)
@@ -122,7 +125,7 @@ class PairNetwork(nn.Module):
         alone = spread(alone, used, len(mentions))
         terms = [layer(vectors) for layer in self.terms]
         factors = [layer(vectors) for layer in self.factors]
-        traits = mention_traits(passage.plain, mentions)
+        traits = mention_traits(passage.plain, mentions, self.word_lists)
         parties = parties_of(passage.plain, mentions) if self.dialogue else None
         layers = partial(self._r_m, _Mentions(terms, factors, places, traits, parties))
         if self.gradient_share == 1:
@@ -158,7 +161,9 @@ class PairNetwork(nn.Module):
     ) -> tuple[Passage, CandidatePairs]:
         pruned, candidates = passage.outputs.get(self, (None, None))
         if pruned is not mentions:
-            candidates = candidate_pairs(passage, mentions, self.encoder, self.all_pairs_up_to)
+            candidates = candidate_pairs(
+                passage, mentions, self.encoder, self.all_pairs_up_to, self.word_lists
+            )
         return passage.with_output(self, (mentions, candidates)), candidates
 
     def _mention_vectors(self, document: Document, traits: MentionTraits, chosen: Ints) -> Tensor:

@@ -29,13 +29,14 @@ def candidate_pairs(
     mentions: tuple[Span, ...],
     encoder: Encoder | None = None,
     all_pairs_up_to: int = ALL_PAIRS_UP_TO,
+    word_lists: bool = True,
 ) -> CandidatePairs:
     """In a long text: near mentions, matching ones, and the likeliest far ones."""
     passage = Passage.of(document)
     if not mentions or (len(mentions) <= all_pairs_up_to and passage.is_whole):
         return CandidatePairs.all(len(mentions))
-    traits, anaphors = mention_traits(passage.plain, mentions), passage.piece.anaphors(mentions)
-    keys = _near_and_matching(passage.plain, mentions)
+    traits = mention_traits(passage.plain, mentions, word_lists)
+    anaphors, keys = passage.piece.anaphors(mentions), _near_and_matching(traits)
     keys = keys[slice(*keys.searchsorted([anaphors.start << _SHIFT, anaphors.stop << _SHIFT]))]
     vectors = encoder.fixed_at(passage, traits.head) if encoder else None
     keys = _distinct([keys, *_far(traits, anaphors, vectors)])
@@ -44,10 +45,10 @@ def candidate_pairs(
 
 
 @lru_cache(maxsize=128)
-def _near_and_matching(document: Document, mentions: tuple[Span, ...]) -> Ints:
-    order = np.arange(len(mentions))
+def _near_and_matching(traits: MentionTraits) -> Ints:
+    order = np.arange(len(traits.start))
     near = [order[gap:] << _SHIFT | order[:-gap] for gap in range(1, _NEAREST + 1)]
-    return _distinct([*near, *_matching(mention_traits(document, mentions))])
+    return _distinct([*near, *_matching(traits)])
 
 
 def _distinct(parts: list[Ints]) -> Ints:

@@ -129,11 +129,13 @@ class MentionTraits:
         return table.view([(name, "i4") for name in columns])[:, 0].copy()
 
 
-@lru_cache(maxsize=128)
 def mention_traits(
     document: Document, mentions: tuple[Span, ...], word_lists: bool = True
 ) -> MentionTraits:
-    return MentionTraits(document, mentions, word_lists)
+    return _remembered(document, mentions, word_lists)  # one entry, however it was asked for
+
+
+_remembered = lru_cache(maxsize=128)(MentionTraits)
 
 
 def _noun_grammar(core: Sequence[str], lexicon: Lexicon) -> words.Pronoun:

@@ -19,6 +19,7 @@ from clustercoref.envs.core.boards import (
 )
 from clustercoref.envs.core.links import Links
 from clustercoref.errors import InputError, unknown
+from clustercoref.features.identifying import with_language
 
 _OPTIONS = ("document", "mentions", "links", "clusters")
 
@@ -55,6 +56,7 @@ class DocumentSampler:
         clusters: Any = None,
     ) -> Board:
         """Mentions and links that are given stand in for the detector's and the linker's."""
+        document = with_language(document)
         given = find_mentions(document, self._detector) if mentions is None else as_spans(mentions)
         spans = given
         if self.linker and links is None:

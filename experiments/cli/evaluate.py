@@ -47,7 +47,7 @@ def run(argv: Sequence[str]) -> None:
         raise InputError(f"--breakdown needs all mentions labelled, and {args.data} labels a few")
     if args.breakdown and args.beam != 1:
         raise InputError("--breakdown analyses greedy play, so it cannot go with --beam")
-    policy = chosen_policy(args, args.model)
+    policy = chosen_policy(args, args.model, corpus)
     detector = chosen_detector(args, policy, corpus)
     settings: dict[str, Any] = {
         "singletons": corpus.singletons,

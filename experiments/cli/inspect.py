@@ -43,6 +43,8 @@ _OF_A_MODEL = (
     "fold",
     "mentions",
     "detector",
+    "language",
+    "scheme",
     "weights",
     "policy",
     "checkpoints",
@@ -158,7 +160,7 @@ def _inspect_models(args: Namespace) -> None:
 
 def _players(args: Namespace, corpus: Corpus) -> list[_Player]:
     def player(name: str, model: str, weights: str) -> _Player:
-        policy = chosen_policy(Namespace(**vars(args) | {"weights": weights}), model)
+        policy = chosen_policy(Namespace(**vars(args) | {"weights": weights}), model, corpus)
         return _Player(name, policy, chosen_detector(args, policy, corpus))
 
     if args.checkpoints:

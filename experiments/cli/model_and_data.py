@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from clustercoref.agents import BatchPolicy, MentionDetector
 from clustercoref.agents.core.model import detector_of
+from clustercoref.agents.resolving.language import language_for
 from clustercoref.agents.resolving.resolver import NO_DETECTOR
-from clustercoref.corpora import CORPORA, SPLITS, load_corpus
+from clustercoref.corpora import CORPORA, SCHEMES, SPLITS, load_corpus
 from clustercoref.document import Document
-from clustercoref.errors import InputError
+from clustercoref.errors import InputError, located
 from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.cli.outputs import check_only_gold
 from clustercoref.experiments.cli.parser import add_allow_flag
@@ -19,6 +20,7 @@ from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.evaluation.gold import UNLABELLED_SETTINGS
 from clustercoref.experiments.evaluation.singletons import singletons_for
+from clustercoref.experiments.runs.languages import choose_scheme
 from clustercoref.experiments.runs.models import (
     WEIGHTS,
     check_is_a_model,
@@ -53,6 +55,7 @@ def add_model_and_data_flags(parser: ArgumentParser, several_models: bool = Fals
     add("--fold", type=int, help="of a named corpus (default: the run's fold, or 0)")
     add("--mentions", choices=["gold", "predicted"], help="(default: predicted, given a detector)")
     add_detector_flag(parser)
+    add_language_flags(parser)
     add_scoring_flags(parser)
     add("--weights", choices=WEIGHTS, default="best", help="of a run (default: best)")
     add_loading_flags(parser)
@@ -77,6 +80,12 @@ def add_detector_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--detector", help=f"in place of the model's own: {kinds}")
 
 
+def add_language_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--language", metavar="CODE", help="such as en or de (default: it is identified)")
+    add("--scheme", choices=SCHEMES, help="of labelling, for multilingual: what is a mention")
+
+
 def add_loading_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--device", default="cpu", help="cpu, cuda, cuda:1 and so on (default: cpu)"
@@ -97,10 +106,16 @@ def parse_with_policy_flags(parser: ArgumentParser, argv: Sequence[str]) -> Name
     return args
 
 
-def chosen_policy(args: Namespace, model: str) -> BatchPolicy:
-    return load_policy(
+def chosen_policy(args: Namespace, model: str, corpus: Corpus) -> BatchPolicy:
+    policy = load_policy(
         model, args.policy, weights=args.weights, device=args.device, allow=args.allow
     )
+    choose_scheme(policy, args.scheme)
+    for document in corpus.documents:
+        if policy._only_english and not document.corpus:  # whoever names one knows its language
+            with located(f"document {document.id!r}"):
+                language_for(policy, document, None)
+    return policy
 
 
 def chosen_detector(args: Namespace, policy: BatchPolicy, corpus: Corpus) -> MentionDetector | None:
@@ -141,6 +156,8 @@ def chosen_corpus(args: Namespace, model: str) -> Corpus:
         _read(data, own, args) for data in ([args.data] if args.data else own.sources(args.split))
     ]
     title, documents = " and ".join(title for title, _ in read), [d for _, its in read for d in its]
+    if args.language is not None:
+        documents = [replace(document, language=args.language) for document in documents]
     trained = TrainingData.of(run) if run else None
     singletons = args.singletons or singletons_for(documents, trained)
     return Corpus(title, documents, singletons, args.allow_seen or args.split == "train")

@@ -40,7 +40,7 @@ class DataConfig:
         weights: For each corpus in `train`, how often its documents are drawn in an epoch.
         format: The format of your own files, where their extensions do not say it.
         language: The code of your own files' language, such as fr. By default, the corpus's
-            or that of the model to continue.
+            or that of the model to continue, and otherwise it is identified.
     """
 
     name: str | None = "sample"

@@ -16,7 +16,8 @@ _PRESETS = Path(__file__).parent / "presets"
 _DEEPEST, _MOST_VALUES = 32, 10_000
 PATH_KEYS = ("data.train", "data.dev", "data.test", "init", "start_from")
 _TEXT_KEYS = ("label", "data.language", *PATH_KEYS)
-_FLAG_ALIASES = {"format": "data.format"}  # as the other commands spell it
+# As the other commands spell them.
+_FLAG_ALIASES = {"format": "data.format", "language": "data.language"}
 _SWITCHES = ("allow_seen",)  # which need no value, as in the other commands
 _NOT_DECIMAL = re.compile(r"[-+]?(0+[1-7][0-7]+|\d+(:\d+)+(\.\d*)?)")  # base 8, or base 60
 

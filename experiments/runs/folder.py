@@ -92,6 +92,7 @@ class Run:
                 f"versions up to {FORMAT_VERSION}; a newer release may open it"
             )
         _check_shape(record, file_schemas.RECORD, self._record_file)
+        _check_shape(record.get("languages", []), [str], self._record_file)
         return dict(record)
 
     @property

@@ -122,7 +122,7 @@ def load_policy(
     if run:
         check_classes(run, [None if into else run.config.policy, run.config.detector], allow)
         policy = policy_of(run.config, into, run.build)
-        attach_training_data(run, policy, detector_of(policy))
+        attach_training_data(run, policy)
     elif into:
         raise InputError(f"{model} is not a run folder, so it has no weights to fill a policy with")
     else:

@@ -9,6 +9,7 @@ from typing import Any
 from clustercoref.document import Document
 from clustercoref.experiments.config.schema import Config
 from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.languages import languages_in
 from clustercoref.formats.words_only import words_only
 
 _LIBRARIES = ("clustercoref", "gymnasium", "numpy", "scipy", "torch", "transformers")
@@ -57,6 +58,7 @@ def make_record(
         "data": {"train": _summary(train), "dev": _summary(dev)},
         **({"corpora": list(map(_summary, corpora))} if len(corpora) > 1 else {}),
         **({"source_sha256": weights_checksum(source)} if source else {}),
+        "languages": languages_in(train, config.data.language),
         "trained_on": sorted({*inherited, *seen, *(d.fingerprint for d in train)}),
     }
 

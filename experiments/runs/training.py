@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from clustercoref.agents import BatchPolicy, Learner
-from clustercoref.agents.core.model import detector_of, has_weights
+from clustercoref.agents.core.model import has_weights
 from clustercoref.document import Document
 from clustercoref.errors import located
 from clustercoref.experiments.config.schema import Config
@@ -92,6 +92,6 @@ def train(
             origins = run.record if under_way else run.record | origins
         run.begin(config, origins)
         trust(run)
-        attach_training_data(Run(out), parts.policy, detector_of(parts.policy))
+        attach_training_data(Run(out), parts.policy)
         train_epochs(config, parts, run, list(callbacks))
     return TrainedRun(run.folder, parts.policy, run.history, documents)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from clustercoref.agents.core.model import has_weights
+from clustercoref.agents import BatchPolicy
+from clustercoref.agents.core.model import detector_of, has_weights
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.runs.folder import Run
+from clustercoref.experiments.runs.languages import attach_language
 from clustercoref.experiments.runs.provenance import checksums
 
 
@@ -33,10 +35,11 @@ class TrainingData(NamedTuple):
         return known or self.dev_checksum in checksums(documents)
 
 
-def attach_training_data(run: Run, *parts: object) -> None:
-    """The parts are the run's policy and its detector, which another policy may borrow."""
+def attach_training_data(run: Run, policy: BatchPolicy) -> None:
+    """To its detector too, which another policy may borrow."""
     data = TrainingData.of(run)
-    for part in parts:
+    attach_language(run, policy)
+    for part in (policy, detector_of(policy)):
         if part is not None:
             vars(part)["_training_data"] = data
 
