@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import cycle, islice
 
 from clustercoref import Document, Span, load_corpus
 
@@ -15,7 +15,8 @@ class Workload:
     settings: dict[str, object] = field(default_factory=dict)  # laid over each preset
     games: int = 256
     steps: int = 300
-    text_tokens: int = 2_000
+    text_tokens: int = 5_000
+    texts: int = 200
     book_tokens: int = 100_000
 
     def documents(self, *splits: str) -> list[Document]:
@@ -30,6 +31,11 @@ class Workload:
 
     def text(self, tokens: int) -> str:
         return " ".join(self.book(tokens).tokens[:tokens])
+
+    def short_texts(self) -> list[str]:
+        """Of one, two and three sentences in turn, from the start of the training documents."""
+        sentences = cycle(d.text(span) for d in self.documents("train") for span in d.sentences)
+        return [" ".join(islice(sentences, i % 3 + 1)) for i in range(self.texts)]
 
 
 def joined(documents: Iterable[Document]) -> Document:

@@ -28,10 +28,8 @@ class Coreference:
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
-            texts = [doc.text for doc in docs]
-            yield from map(
-                _marked, docs, self._resolver.predict(texts, singletons=self._singletons)
-            )
+            found = self._resolver.predict([doc.text for doc in docs], singletons=self._singletons)
+            yield from map(_marked, docs, found)
 
 
 def _marked(doc: Doc, prediction: "Prediction") -> Doc:

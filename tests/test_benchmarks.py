@@ -26,7 +26,7 @@ def test_a_group_measures_something(group, benchmark_module, detecting_run):
         pytest.skip("there is no Chromium")
     model, settings = str(detecting_run), {"policy.pairs.encoder": "HashedEncoder"}
     workload = benchmark_module("workload").Workload(
-        "sample", model, model, settings, games=2, steps=9, text_tokens=50, book_tokens=200
+        "sample", model, model, settings, games=2, steps=9, texts=3, text_tokens=50, book_tokens=200
     )
     rows = list(benchmark_module(group).measure(workload))
     assert rows and all(row.value > 0 for row in rows)

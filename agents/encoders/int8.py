@@ -7,6 +7,7 @@ piece is rounded on its own scale, so its result does not depend on the rest of 
 
 import os
 from contextlib import ExitStack
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ Floats = NDArray[np.float32]
 _MIDDLE = 128  # a rounded number is stored as a byte, with this added
 _LARGEST_INPUT = 127
 _LARGEST_WEIGHT = 63  # on a CPU without VNNI, sums of larger products would overflow
+_ROUNDING = Lock()  # threads that need the same weights round them once
 _GRAPH = f"""
 <ir_version: 8, opset_import: ["": 17]>
 product (uint8[rows, width] x) => (int32[rows, outputs] y) <uint8 middle = {{{_MIDDLE}}}> {{
@@ -72,7 +74,8 @@ class Int8Map:
             return nn.functional.linear(given, self.linear.weight, self.linear.bias)
         rows = given.reshape(-1, given.shape[-1]).contiguous().numpy()
         rounded, steps = _rounded(rows, self.usual.numpy(), _LARGEST_INPUT)
-        weights = self._weights()
+        with _ROUNDING:
+            weights = self._weights()
         [product] = weights.session.run(None, {"x": rounded})
         _restore(product, steps, weights.steps, weights.bias)
         return torch.from_numpy(product.view(np.float32)).view(*given.shape[:-1], -1)

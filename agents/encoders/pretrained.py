@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.cache import Layers, cache_file, cached_layers, uncached_layers
 from clustercoref.agents.encoders.spacing import line_breaks
+from clustercoref.agents.encoders.threads import side_by_side
 from clustercoref.agents.encoders.transformer import EncoderSettings, Transformer
 from clustercoref.agents.encoders.windows import Windowed, equal_batches
 from clustercoref.document import Document
@@ -105,10 +107,12 @@ class PretrainedEncoder(Encoder):
             for i, passage in enumerate(passages)
             if len(passage.tokens) < self._how.window and self._may_share_a_pass(passage)
         }
-        for batch in equal_batches(texts, self.mix.device):
-            ids = torch.tensor([texts[i].ids[0] for i in batch], device=self.mix.device)
-            for i, states in zip(batch, self._states(ids, False).split(1, dim=1), strict=True):
-                whole = torch.cat([*self._tokens(texts[i], [states])], dim=1).half().cpu().numpy()
+        device = self.mix.device
+        batches = list(equal_batches(texts, device))
+        ids = (torch.tensor([texts[i].ids[0] for i in batch], device=device) for batch in batches)
+        for batch, states in zip(batches, self._passes(ids, False), strict=True):
+            for i, own in zip(batch, states.split(1, dim=1), strict=True):
+                whole = torch.cat([*self._tokens(texts[i], [own])], dim=1).half().cpu().numpy()
                 passages[i] = passages[i].with_output(self._model, ModelOutput(whole))
         return super().read_many(passages)
 
@@ -154,8 +158,14 @@ class PretrainedEncoder(Encoder):
         text = self._model.cut(passage, self._how).covering(tokens)
         if not text.ids:
             yield self.mix.new_zeros(len(self.mix), len(tokens), self.size)
-        states = (self._states(ids, passage.may_be_cached) for ids in text.batches(self.mix.device))
-        yield from self._tokens(text, states)
+        batches = text.batches(self.mix.device)
+        yield from self._tokens(text, self._passes(batches, passage.may_be_cached))
+
+    def _passes(self, batches: Iterable[Tensor], may_be_cached: bool) -> Iterator[Tensor]:
+        """A product in int8 uses one thread, so there each thread takes whole passes."""
+        if self._rounding() and torch.get_num_threads() > 1 and not torch.is_grad_enabled():
+            return side_by_side(partial(self._model.states, how=self._how), batches)
+        return (self._states(ids, may_be_cached) for ids in batches)
 
     def _tokens(self, text: Windowed, states: Iterable[Tensor]) -> Iterator[Tensor]:
         for vectors in text.token_means(states):

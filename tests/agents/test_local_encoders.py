@@ -495,3 +495,17 @@ def test_short_texts_of_one_length_share_a_pass(deep, int8):
         assert len(passes) == 4  # the long text has two windows
         for vectors, text in zip(together, texts, strict=True):
             torch.testing.assert_close(vectors, encoder(text), rtol=0, atol=0 if int8 else 2e-3)
+
+
+def test_two_threads_give_the_int8_vectors_of_one(deep):
+    encoder, vectors = shake(tuned(deep, top_layers=2, lora_rank=2, int8=True)), []
+    before = torch.get_num_threads()
+    try:
+        for threads in (2, 1):
+            torch.set_num_threads(threads)
+            with torch.no_grad():
+                vectors.append(encoder(LETTERS))
+            assert torch.get_num_threads() == threads
+    finally:
+        torch.set_num_threads(before)
+    assert torch.equal(*vectors)
