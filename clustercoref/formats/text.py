@@ -74,10 +74,14 @@ class Tokenised(NamedTuple):
         typed = TypedText(self.text, self.offsets, tuple(tokens))
         return replace(self.document, tokens=typed.tokens, typed=typed)
 
+    @property
+    def is_raw(self) -> bool:
+        """Whether the tokens were cut from this text, and not given."""
+        return bool(self.document.typed and self.document.typed.text == self.text)
+
     def cleaned(self) -> tuple[Cleaned, "Tokenised"]:
         """The text without its markup, and the same tokens in that. A corpus has no markup."""
-        is_raw = self.document.typed and self.document.typed.text == self.text
-        if not is_raw or (source := clean(self.text)).text == self.text:
+        if not self.is_raw or (source := clean(self.text)).text == self.text:
             return Cleaned.unchanged(self.text), self
         offsets = tuple(map(source.from_saved, self.offsets))
         return source, Tokenised(self.document, source.text, offsets)
