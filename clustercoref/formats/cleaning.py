@@ -24,6 +24,9 @@ _TERMINAL_CODE = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b\n]*(?:\a|\x1b\\)|\x1b\([0-B]|.\x08"
 )
 _QUOTED_LINE = re.compile(r"^ {0,3}(?:> ?)+", re.MULTILINE)
+_WIKI_LINK_MARK = regex.compile(  # of [[page]] and [[page|words]]
+    r"\[\[(?:[^][|\n]+\|)?(?=[^][|\n]+\]\])|\]\](?<=\[\[[^][\n]+\]\])"
+)
 _LIGATURE = re.compile("[\ufb00-\ufb06\u0132\u0133]")
 _RAISED_NOTE = regex.compile(r'(?<=[.,;:!?”"]|\p{L}{3})(?:[⁰¹²³⁴-⁹]+|<sup>\d+</sup>)')  # not m²
 _NOTE = regex.compile(
@@ -37,9 +40,10 @@ _NOTE = regex.compile(
 _TIME = r"\d?\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[^\S\n]?[AaPp]\.?[Mm]\.?|Z)?"
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 _STAMP = rf"(?:(?:{_DATE},?[ T])?{_TIME}(?:, {_DATE})?)"
-_NAME = r"[^\W\d][\w.'’-]*(?: [\w.'’-]+){0,3}"
+_NAME = r"(?:(?:[^\W\da-z][\w.'’-]* ){1,3}[^\Wa-z]|[^\W\d])[\w.'’-]*"
 _STAMP_FIRST = re.compile(
-    rf"^\W?? *(?:[\[(]{_STAMP}[\])]|{_STAMP}(?: -)?(?= +(?:{_NAME}: |<[@+]?\w\S*> ))) *",
+    rf"^\W?? *(?:\[[\w ,./-]{{0,24}}{_STAMP}[\w +]{{0,6}}\](?!\()|\({_STAMP}\)"
+    rf"|{_STAMP}(?: -)?(?= +(?:{_NAME}: |<[@+]?\w\S*> ))) *",
     re.MULTILINE,
 )
 _STAMP_SECOND = re.compile(
@@ -110,6 +114,7 @@ def clean(text: str) -> Cleaned:
         _removing(_QUOTED_LINE),
         markdown,
         escapes,
+        _removing(_WIKI_LINK_MARK),
         _removing(_NOTE),
         _ligatures,
         _time_stamps,

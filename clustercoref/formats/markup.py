@@ -19,15 +19,13 @@ _BLOCKS = frozenset(
 )
 _ELEMENTS = _BLOCKS | set("a b br em font i img input link meta source span strong u wbr".split())
 _UNSEEN = ("script", "style")
-_OPENS_NO_TAG = re.compile(r"<(?!!--|(?:/?[a-z]|!doctype|\?xml)[^<>]*>)|[&\n]", re.IGNORECASE)
+_OPENS_NO_TAG = re.compile(
+    r"""<(?!!--|(?:/?[a-z]|!doctype|\?xml)(?:="[^"]{0,500}"|[^<>])*+>)|[&\n]""", re.IGNORECASE
+)
 _END_TAG = re.compile(r"</([\w:-]+)\s*>")
 _SPACE, _ONE_LINE_END = re.compile(r"\s*"), re.compile(r"(?<!\s)[^\S\n]*\n[^\S\n]*(?!\s)")
 _ESCAPE = re.compile(r"&(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w+;)|\\([*_`#\[\]])")
-_OPTIONS = (
-    pyromark.Options.ENABLE_TABLES
-    | pyromark.Options.ENABLE_STRIKETHROUGH
-    | pyromark.Options.ENABLE_WIKILINKS
-)
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
 _INLINE = ("Emphasis", "Strong", "Strikethrough", "Link")
 _NUMBER = re.compile(r"(?<=\S)\[\d+\]")
 _FENCE = re.compile(r"^ *(```|~~~).*", re.MULTILINE)

@@ -24,9 +24,13 @@ _SHORT_WORD, _PAIR = regex.compile(_SHORT), regex.compile(rf"({_SHORT})\s(?=({_S
 # As in "Irrig. Dist. sued", "Irrig. Dist. No. 7" and "Eq. 3", but not "to Bob. Fig. 2".
 _SHORTENED = regex.compile(
     rf"""(?:{_SHORT}\s){{1,5}} {_SHORT} (?=[,;'’]|\s[\p{{Ll}}&(])
-       | (?: (?:{_SHORT}\s){{2,5}} {_SHORT} | \b\p{{Lu}}\p{{Ll}}{{1,2}}\. ) (?=[ ]\d)""",
+       | (?: (?:{_SHORT}\s){{2,5}} {_SHORT}
+           | \b(?:Eq[ns]?|Op|Tab|Ch|Sect|Thm|approx)\. ) (?=[ ]\d)""",
     regex.VERBOSE,
 )
+_WORD = re.compile(r"\w+\.")
+_LETTERED = regex.compile(r"\b(\p{Ll}{3,}|Appendix|Figure|Table|Group|Plan)\s(\p{Lu})\b(\.?)")
+_TAKE_A_LETTER = frozenset("appendix figure table group plan type vitamin hepatitis".split())
 _GOES_ON = regex.compile(rf"[,;:'’]|\s+(?:[\p{{Ll}}\d]|{_SHORT})")
 _CAPITAL = regex.compile(r"""\s+["'“‘]?\p{Lu}""")
 _OWNS_NO_STOP = regex.compile(r"(?:\p{Lu}|\d+)\.")  # at a sentence's end: "cyclosporin A."
@@ -43,6 +47,7 @@ def split(
         for start, end in pairwise([*sorted(starts), len(text)])
         for at in _after_stops(text[start:end], language)
     }
+    proposed |= _after_letters(text)
     shortened, is_english = _shortened(text), language in (None, "en")
     settled: list[Span] = []
     for start, end in tokens:
@@ -83,12 +88,21 @@ def _after_stops(block: str, language: str | None) -> Iterator[int]:
         yield sentence["start_index"] + len(sentence["text"].rstrip())
 
 
+def _after_letters(text: str) -> set[int]:
+    """In "cyclosporin A. Mice", the letter is no initial if the text has it without a stop too."""
+    found = list(_LETTERED.finditer(text))
+    bare = {pair.group(1, 2) for pair in found if not pair[3]}
+    return {
+        pair.end()
+        for pair in found
+        if pair[3] and (pair.group(1, 2) in bare or pair[1].lower() in _TAKE_A_LETTER)
+    }
+
+
 def _shortened(text: str) -> set[int]:
     """The ends of abbreviations that their neighbours give away, since no list has them all."""
     rows = (row for row in _SHORTENED.finditer(text) if TITLES.isdisjoint(row[0].lower().split()))
-    found = {
-        word.end(): word[0] for row in rows for word in _SHORT_WORD.finditer(text, *row.span())
-    }
+    found = {word.end(): word[0] for row in rows for word in _WORD.finditer(text, *row.span())}
     known = set(found.values())
     return {*found, *(pair.end(1) for pair in _PAIR.finditer(text) if known >= {*pair.groups()})}
 

@@ -28,6 +28,7 @@ def sentences(text, language=None):
         ("We saw [the museum](https://example.org/m_(1) 'A b'). It", "We saw the museum. It"),
         ("Zoë saw [Bo][b] ![a cat](c.png)\n\n[b]: https://example.org", "Zoë saw Bo"),
         ("# The *mill*\nit is **old**, _big_ and `red`", "The mill\n\nit is old, big and red"),
+        ('[[Ann]] met [[Bo Li|Bo]].[[1]](#note) <img alt="<3">', "Ann met Bo."),
         ("**安娜**丢了钥匙", "安娜丢了钥匙"),
         ("> Ann met\n> the mayor.", "Ann met the mayor."),
         ("| who | age |\n|--|--|\n| Ann | 3 |", "who\n\nage\n\nAnn\n\n3"),
@@ -59,7 +60,7 @@ def test_a_saved_text_is_read_as_its_clean_form(saved, seen):
         "AT&T and R&D; see a?b=1&copy=2",
         "[T]he act [of 1999] [sic] has 3 m² [1999]",
         "[Elsa]: hello\n\n[Elsa]: I left",
-        "- eggs\n- milk\n\n1. Go\n\n    Ann sat at\n10:30 today.",
+        "- eggs\n- milk\n\n1. Go\n\n    Ann sat at\n10:30 by Tom: a man.",
     ],
 )
 def test_what_only_looks_like_markup_stays(text):
@@ -110,6 +111,7 @@ def test_any_markup_gives_tokens_in_order(text):
         "[09:1{n}] {name}: {said}",
         "[2024-03-12 09:1{n}:30] <{name}> {said}",
         "12/03/2024, 9:1{n} PM - {name}: {said}",
+        "[Mon, 3 Mar 09:1{n}] {name}: {said}",
         "{name} [09:1{n}]: {said}",
         "{name}  9:1{n} AM\n{said}",
         "{name} — Today at 9:1{n} AM\n{said}",
@@ -138,6 +140,8 @@ def test_a_turn_starts_after_a_turn_of_several_lines():
         (None, "The Irrig. Dist. sued . | We paid the Irrig. Dist . | It won ."),
         (None, "Ask Bob . | Fig. 2 and Eq. 3 show it , as Li et al . ( 2004 ) did ."),
         (None, "They got cyclosporin A . | They met John F. Kennedy . | So did I . | He sat ."),
+        (None, "We gave cyclosporin A . | Mice like cyclosporin A and vitamin B . | Rats do ."),
+        (None, "I met Ann . | 3 days later approx. 20 came ."),
         (None, "He was ill . | Tom told me . | No . | It was Dr. Who ."),
         ("de", "Am 3. Mai kam Dr. Weber . | Er blieb bis 1990 . | Sie ging ."),
         ("fr", "M. Dupont dort . | Il rêve ."),
