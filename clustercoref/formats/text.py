@@ -138,7 +138,7 @@ def tokenise(
     check_length(len(spans), max_tokens)
     spans, starts = sentences.split(source, spans, language)
     edges = sorted({source.from_saved(Span(cut, cut)).end for cut in cuts})
-    tokens, offsets, firsts = [], [], []
+    tokens, offsets, firsts = list[str](), list[Span](), list[int]()
     for start, end in spans:
         firsts.append(len(tokens))
         inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
