@@ -19,7 +19,8 @@ SLOW_GROUPS = ["novel"]
 def measure(group: str, corpus: str, checkout: Path) -> list[Row]:
     """In a process of its own, which imports clustercoref from that checkout."""
     command = [sys.executable, "-P", "-m", "benchmarks.worker", group, corpus]
-    environment = {**os.environ, "PYTHONPATH": str(checkout), "OMP_NUM_THREADS": "1"}
+    paths = os.pathsep.join(filter(None, [str(checkout), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, "PYTHONPATH": paths, "OMP_NUM_THREADS": "1"}
     return [Row(*row) for row in json.loads(subprocess.check_output(command, env=environment))]
 
 
