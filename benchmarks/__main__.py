@@ -13,7 +13,7 @@ from benchmarks.tables import Row, markdown
 
 ROOT = Path(__file__).resolve().parents[1]
 GROUPS = ["games", "training", "books", "scaling", "scoring", "predicting", "viewer"]
-SLOW_GROUPS = ["novel"]
+SLOW_GROUPS = ["novel", "inspecting"]
 
 
 def measure(group: str, corpus: str, checkout: Path) -> list[Row]:

@@ -26,9 +26,10 @@ def markdown(rows: Sequence[Row], before: Sequence[Row], baseline: str | None) -
         ]
         columns["ratio"] = [_ratio(row.value, row.reference) for row in rows]
     if baseline:
-        columns[f"at {baseline}"] = [_amount(row.value, row.unit) for row in before]
+        olds = [next((old for old in before if old.work == row.work), None) for row in rows]
+        columns[f"at {baseline}"] = [_amount(old.value, old.unit) if old else "" for old in olds]
         columns[f"ratio to {baseline}"] = [
-            _ratio(row.value, old.value) for row, old in zip(rows, before, strict=True)
+            _ratio(row.value, old.value if old else 0) for row, old in zip(rows, olds, strict=True)
         ]
     alignment = ["---"] + ["---:"] * (len(columns) - 1)
     lines = [list(columns), alignment, *zip(*columns.values(), strict=True)]

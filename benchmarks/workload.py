@@ -18,6 +18,7 @@ class Workload:
     text_tokens: int = 5_000
     texts: int = 200
     book_tokens: int = 100_000
+    novel: tuple[str, str] = ("fr-litbank", "Manon_Lescaut")  # a corpus, and a test document of it
 
     def documents(self, *splits: str) -> list[Document]:
         return [document for split in splits for document in load_corpus(self.corpus, split)]

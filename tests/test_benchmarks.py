@@ -3,10 +3,13 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+from clustercoref import load_corpus
 
 ROOT = Path(__file__).parents[1]
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="they need Linux or macOS")
@@ -19,7 +22,8 @@ def benchmark_module(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "group", ["games", "training", "books", "scaling", "predicting", "novel", "viewer"]
+    "group",
+    ["games", "training", "books", "scaling", "predicting", "novel", "viewer", "inspecting"],
 )
 def test_a_group_measures_something(group, benchmark_module, detecting_run):
     if group == "viewer" and not shutil.which("chromium"):
@@ -28,6 +32,7 @@ def test_a_group_measures_something(group, benchmark_module, detecting_run):
     workload = benchmark_module("workload").Workload(
         "sample", model, model, settings, games=2, steps=9, texts=3, text_tokens=50, book_tokens=200
     )
+    workload = replace(workload, novel=("sample", load_corpus("sample", "test")[0].id))
     rows = list(benchmark_module(group).measure(workload))
     assert rows and all(row.value > 0 for row in rows)
 

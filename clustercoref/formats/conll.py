@@ -126,7 +126,7 @@ class _DocumentReader:
                 raise self._error(stack[0][1], f"unclosed bracket: '({label}' is never closed")
         draft = self.draft
         if '""' in "".join(draft.tokens):
-            draft.tokens = list(map(_unquoted, draft.tokens))
+            draft.tokens = [_unquoted(word) if '""' in word else word for word in draft.tokens]
         draft.parses = _blanked(draft.parses, lambda cell: "*" not in cell)
         draft.tags = _blanked(draft.tags, _BLANKS.__contains__)
         draft.speakers = _blanked(draft.speakers, _BLANKS.__contains__)

@@ -118,6 +118,12 @@ class State:
         """The step as a short text, with so many tokens on each side of a mention."""
         return describe(self, context)
 
+    @property
+    def _ends(self) -> tuple[tuple[int, int], ...]:
+        """Of each link, its anaphor and its antecedent."""
+        columns = self._of._offered.anaphors, self._of._offered.antecedents
+        return tuple(zip(*(self._own(column).tolist() for column in columns), strict=True))
+
     def _own(self, table: NDArray[Any]) -> NDArray[Any]:
         return table[self._row, : self._of._offered.counts[self._row]]
 

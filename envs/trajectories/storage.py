@@ -8,8 +8,9 @@ from typing import Any
 
 from clustercoref.document import TOKEN_COLUMNS, Document, EmptyNode, Span, TypedText
 from clustercoref.envs.trajectories.trajectory import Decision, Shares, Trajectory
-from clustercoref.errors import InputError, located
+from clustercoref.errors import InputError, located, unknown
 from clustercoref.files import PathLike, read_json, write_text
+from clustercoref.metrics.table import SINGLETON_SETTINGS
 
 FORMAT = "clustercoref trajectory"
 FORMAT_VERSION = 1
@@ -87,6 +88,8 @@ def _trajectory(record: dict[str, Any]) -> Trajectory:
         raise ValueError("its steps differ in the number of drop")
     names = _all(str, [record[name] for name in ("policy", "agenda", "reward", "singletons")])
     names += (str(record.get("corpus_singletons", "keep")),)
+    if names[-1] not in SINGLETON_SETTINGS:
+        raise unknown("singleton setting", names[-1], SINGLETON_SETTINGS)
     trajectory = Trajectory(document, mentions, steps, _number(record["first_score"]), *names)
     _ = trajectory.clusters  # refuses steps that cannot be played
     return trajectory

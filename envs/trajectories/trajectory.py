@@ -144,7 +144,7 @@ class Trajectory:
         """Whether drop was an action of the game."""
         return bool(self.steps) and self.steps[0].mention is not None
 
-    @property
+    @cached_property
     def clusters(self) -> Clusters:
         """At the end, singletons included."""
         return self._played[1]

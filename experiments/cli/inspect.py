@@ -10,6 +10,7 @@ from clustercoref.agents.core.model import Mentions
 from clustercoref.document import Document
 from clustercoref.envs import Trajectory, read_trajectory, write_graphml, write_trajectory
 from clustercoref.errors import InputError, unknown
+from clustercoref.experiments.cli.garbage_collection import collection_paused
 from clustercoref.experiments.cli.model_and_data import (
     Corpus,
     add_model_and_data_flags,
@@ -121,10 +122,11 @@ def _inspect_saved(args: Namespace, parser: CommandParser) -> None:
 
 
 def _inspect_models(args: Namespace) -> None:
-    corpus = chosen_corpus(args, args.model[0])
-    documents, singletons = _documents(corpus.documents, args.doc), corpus.singletons
-    check_lengths(documents)
-    players = _players(args, corpus._replace(documents=documents))
+    with collection_paused():  # this imports torch
+        corpus = chosen_corpus(args, args.model[0])
+        documents, singletons = _documents(corpus.documents, args.doc), corpus.singletons
+        check_lengths(documents)
+        players = _players(args, corpus._replace(documents=documents))
     learned = trained_on(*(part for p in players for part in (p.policy, p.detector)))
     seen = seen_among([d for d in documents if d.clusters], learned, corpus.allow_seen)
     if seen:
@@ -135,7 +137,10 @@ def _inspect_models(args: Namespace) -> None:
     ) -> Trajectory:
         mentions: Mentions = player.detector or "gold"
         reward = args.reward or "b3"
-        one = record(player.policy, d, mentions=mentions, reward=reward, force=force, shares=shares)
+        with collection_paused():  # a book's steps are millions of lasting objects
+            one = record(
+                player.policy, d, mentions=mentions, reward=reward, force=force, shares=shares
+            )
         return replace(one, policy=player.name, corpus_singletons=singletons)
 
     use_fast_matrices()
@@ -199,7 +204,7 @@ def _show(trajectory: Trajectory, singletons: str, args: Namespace) -> None:
         (args.html, lambda trajectory, path: view(trajectory).save(path)),
     ):
         if path:
-            with args.outputs.writing(path) as file:
+            with args.outputs.writing(path) as file, collection_paused():
                 write(trajectory, file)
             say(f"wrote {path}")
     overviews.print_outcome(trajectory, singletons)

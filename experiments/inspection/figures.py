@@ -12,8 +12,8 @@ def points(metric: float) -> str:
 
 def rewards(step: Decision, trajectory: Trajectory) -> list[str]:
     """In points, one per action."""
-    decimals = _decimals(step, trajectory)
-    return [f"{100 * reward:+.{decimals}f}" for reward in step.rewards]
+    style = f"+.{_decimals(step, trajectory)}f"
+    return [format(100 * reward, style) for reward in step.rewards]
 
 
 def cost(step: Decision, trajectory: Trajectory) -> str:
@@ -28,13 +28,5 @@ def _decimals(step: Decision, trajectory: Trajectory) -> int:
     return max(2, len(str(len(trajectory.mentions))) - 1, *needed)
 
 
-def probability(value: float) -> str:
-    return f"{value:.3f}"
-
-
-def score(value: float) -> str:
-    return f"{value:.2f}"
-
-
-def share(value: float) -> str:
-    return f"{value:+.2f}"
+# A book's page has a million of these, and a bound method is the cheapest call.
+probability, score, share = "{:.3f}".format, "{:.2f}".format, "{:+.2f}".format

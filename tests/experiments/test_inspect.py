@@ -11,6 +11,7 @@ from clustercoref import Document, InputError, Span, parse_brackets, write_docum
 from clustercoref.agents import StringMatch, record
 from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import load_policy, view
+from clustercoref.experiments.cli import main
 from clustercoref.experiments.inspection.differences import differences
 from clustercoref.experiments.inspection.wording import in_context, short
 from clustercoref.formats.text import tokenise
@@ -208,3 +209,18 @@ def test_a_model_with_drop_trains_and_its_drops_are_inspected(cli, refusal):
     assert "step 1 has actions 0 to 0 and 9" in refusal("inspect", *model, "--force", "1=1")
     causes = json.loads(cli("evaluate", "--model", "run", "--breakdown", "--json").out)
     assert "causes" in json.dumps(causes)
+
+
+@pytest.mark.parametrize("field", ["policy", "agenda", "reward", "singletons", "corpus_singletons"])
+def test_no_text_of_a_saved_trajectory_is_obeyed(capsys, tmp_path, field):
+    escape = "\x1b[2J\x9b"
+    tokens = [f"{escape}Ann", "met", f"{escape}Ann", "and", "her"]
+    document = Document(escape, tokens, clusters=[[(0, 1), (4, 5)], [(2, 3)]], genre=escape)
+    one, other = tmp_path / "a.json", tmp_path / "b.json"
+    write_trajectory(record(StringMatch(), document, force={1: 0}), one)
+    write_trajectory(replace(record(StringMatch(), document), **{field: escape}), other)
+    for flags in ([], ["--step", 1], ["--costliest", 2], ["--reward", "muc"], [one]):
+        for path in (one, other):
+            main(["inspect", str(path), *map(str, flags)])
+            shown = "".join(capsys.readouterr())
+            assert r"\x1b[2J\x9b" in shown and not {"\x1b", "\x9b"} & set(shown)

@@ -52,6 +52,8 @@ def _tokens_and_gaps(document: Document) -> tuple[list[str], list[str]]:
 
 def _shown(text: str) -> str:
     """Control characters are spelled out, but for the marks that right-to-left text needs."""
+    if text.isprintable():
+        return text
     text = _LINE_BREAK.sub("\n", with_plain_line_ends(text))
     shown: str = _NO_DIRECTION_MARKS.sub(lambda part: printable(part[0]), text)
     return shown
@@ -118,7 +120,7 @@ def _columns(rows: Sequence[dict[str, Any]]) -> dict[str, str]:
     """Each column is compressed by itself, since like values compress best together."""
 
     def compressed(key: str) -> str:
-        text = json.dumps([row[key] for row in rows], separators=(",", ":"))
+        text = json.dumps([row[key] for row in rows], separators=(",", ":"), check_circular=False)
         return b64encode(zlib.compress(text.encode())).decode()
 
     return {key: compressed(key) for key in (rows[0] if rows else ())}
