@@ -11,6 +11,7 @@ from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import detector_of, evaluating, in_language_of
 from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.rollouts import Rollouts
+from clustercoref.agents.resolving.first_names import join_first_names
 from clustercoref.agents.resolving.prediction import Prediction
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import Detector
@@ -137,17 +138,21 @@ def _resolve_group(resolver: Resolver, group: list[Request], singletons: bool) -
     detectors = [resolver.detector if known is None else _finding(known) for _, known in group]
     with evaluating(resolver.policy):
         encoded = encode_documents(resolver.policy, documents, detectors)
-        return [_play(r.source, one, singletons) for r, one in zip(group, encoded, strict=True)]
+        return [_play(resolver, *pair, singletons) for pair in zip(group, encoded, strict=True)]
 
 
 def _finding(mentions: Sequence[Span]) -> Detector:
     return lambda _: mentions
 
 
-def _play(source: Tokenised, encoded: EncodedDocument, singletons: bool) -> Prediction:
-    played = roll_out([encoded])
-    clusters = spans_of(played.episodes.offers.states()[0])
-    return Prediction.of(source, clusters, _probabilities(played), singletons)
+def _play(
+    resolver: Resolver, request: Request, encoded: EncodedDocument, singletons: bool
+) -> Prediction:
+    source, played = request.source, roll_out([encoded])
+    clusters, probabilities = spans_of(played.episodes.offers.states()[0]), _probabilities(played)
+    if source.is_raw and request.mentions is None:
+        clusters = join_first_names(as_read(source), clusters, probabilities, resolver.predict)
+    return Prediction.of(source, clusters, probabilities, singletons)
 
 
 def _probabilities(played: Rollouts) -> dict[Span, float]:
