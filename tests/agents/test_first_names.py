@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from clustercoref.agents import BatchPolicy, Resolver, RuleDetector
-from clustercoref.agents.resolving.first_names import join_first_names
 from clustercoref.formats.text import tokenise
 
 FILLER = "then rain fell. " * 60
@@ -25,18 +24,19 @@ class NearNames(BatchPolicy):
         )
 
 
-def joined(opening, closing):
-    resolver = Resolver(NearNames(), RuleDetector())
-    document = tokenise(f"{opening}\n\n{FILLER}\n\n{closing}").document
-    clusters, probabilities = resolver.predict(document, singletons=True).document.clusters, {}
-    found = join_first_names(document, clusters, probabilities, resolver.predict)
-    names = [sorted(map(document.text, spans)) for spans in found if len(spans) > 1]
-    return names, list(map(document.text, probabilities))
+def joined(opening, closing, cut=str):
+    """The clusters with a name in them, and each mention's probability."""
+    text = cut(f"{opening}\n\n{FILLER}\n\n{closing}")
+    clusters = Resolver(NearNames(), RuleDetector()).predict(text).clusters
+    named = (c for c in clusters if c[0].text.startswith(("Noah", "Marshall")))
+    return [[(m.text, m.probability is not None) for m in cluster] for cluster in named]
 
 
-def test_a_far_first_name_joins_its_full_name():
-    found = joined("We met Noah Baker.", "So we told Noah, and thanked Noah.")
-    assert ["Noah", "Noah", "Noah Baker"] in found[0] and found[1] == ["Noah"]
+def test_a_far_first_name_joins_its_full_name_in_raw_text_alone():
+    parts = "We met Noah Baker.", "So we told Noah, and thanked Noah."
+    assert joined(*parts) == [[("Noah Baker", False), ("Noah", True), ("Noah", True)]]
+    given = joined(*parts, cut=lambda text: tokenise(text).document)
+    assert given == [[("Noah", False), ("Noah", True)]]
 
 
 @pytest.mark.parametrize(
@@ -48,4 +48,4 @@ def test_a_far_first_name_joins_its_full_name():
     ],
 )
 def test_a_name_in_doubt_stays_apart(opening, closing):
-    assert joined(opening, closing)[1] == []
+    assert all(text.count(" ") for cluster in joined(opening, closing) for text, _ in cluster)
