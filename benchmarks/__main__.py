@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.tables import Row, markdown
 
 ROOT = Path(__file__).resolve().parents[1]
-GROUPS = ["games", "training", "books", "scaling", "scoring", "predicting", "viewer"]
-SLOW_GROUPS = ["novel", "inspecting"]
+GROUPS = ["games", "training", "books", "scaling", "scoring", "encoding", "predicting", "viewer"]
+ON_REQUEST = ["novel", "inspecting", "threads", "peers"]
 
 
 def measure(group: str, corpus: str, checkout: Path) -> list[Row]:
@@ -40,7 +40,7 @@ def git(*arguments: str | Path) -> str:
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("--only", nargs="+", choices=GROUPS + SLOW_GROUPS, help="(default: all but novel)")
+    add("--only", nargs="+", choices=GROUPS + ON_REQUEST, help=f"(default: {' '.join(GROUPS)})")
     add("--baseline", metavar="COMMIT", help="also measure this commit's code")
     add("--corpus", default="litbank", help="a named corpus (default: litbank)")
     options = parser.parse_args()

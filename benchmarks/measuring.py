@@ -39,7 +39,11 @@ def with_encoder_seconds(work: Work) -> tuple[float, float]:
 
 def command_seconds(*arguments: object, text: str = "") -> float:
     """Of `clustercoref` with these arguments and this input, from its start to its end."""
-    command = [sys.executable, "-P", "-m", "clustercoref.experiments", *map(str, arguments)]
+    return module_seconds("clustercoref.experiments", *arguments, text=text)
+
+
+def module_seconds(module: str, *arguments: object, text: str = "") -> float:
+    command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     before = os.times()
     subprocess.run(command, input=text.encode(), stdout=subprocess.DEVNULL, check=True)
     after = os.times()

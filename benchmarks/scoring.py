@@ -8,12 +8,13 @@ from tempfile import TemporaryDirectory
 
 from scorch import scores as scorch
 
-from benchmarks.measuring import best_of_three, command_seconds, seconds
+from benchmarks.measuring import best_of_three, command_seconds, module_seconds, seconds
 from benchmarks.tables import Row
 from benchmarks.workload import Workload
 from clustercoref import Document, Span, write_documents
 from clustercoref.agents import StringMatch, play, resolve
 from clustercoref.envs import ClusterMergeEnv
+from clustercoref.metrics import score_documents
 
 _EVERY = 30  # steps between two rescorings with scorch
 
@@ -25,7 +26,7 @@ def measure(workload: Workload) -> Iterator[Row]:
     step, conll, rewards, b3 = map(fmean, zip(*sampled, strict=True))
     yield Row("`env.step` with the CoNLL reward", step, "ms", "a rescoring by scorch", conll)
     yield Row("`action_rewards()` with B³", rewards, "ms", "a rescoring for each merge", b3)
-    yield _whole_corpus(workload.documents("train", "dev", "test"))
+    yield from _whole_corpus(workload.documents("train", "dev", "test"))
 
 
 def _milliseconds(document: Document) -> list[list[float]]:
@@ -46,19 +47,28 @@ def _milliseconds(document: Document) -> list[list[float]]:
     return times
 
 
-def _whole_corpus(key: list[Document]) -> Row:
-    """String match's clusters. Our time includes starting Python and reading two CoNLL files."""
+def _whole_corpus(key: list[Document]) -> Iterator[Row]:
+    """String match's clusters. Scorch's commands first turn each CoNLL file into JSON."""
     response = [resolve(StringMatch(), document) for document in key]
     pairs = [(_sets(a.clusters), _sets(b.clusters)) for a, b in zip(key, response, strict=True)]
     metrics = (scorch.muc, scorch.b_cubed, scorch.ceaf_m, scorch.ceaf_e, scorch.blanc)
     theirs = best_of_three(lambda: [metric(*pair) for pair in pairs for metric in metrics])
+    ours = best_of_three(partial(score_documents, key, response))
+    yield Row(f"the metrics of {len(key)} documents", ours, "s", "scorch's metrics", theirs)
     with TemporaryDirectory() as folder:
-        paths = Path(folder, "key.conll"), Path(folder, "response.conll")
-        for documents, path in zip((key, response), paths, strict=True):
+        sides = Path(folder, "key"), Path(folder, "response")
+        paths = [side.with_suffix(".conll") for side in sides]
+        for documents, side, path in zip((key, response), sides, paths, strict=True):
             write_documents(documents, path)
+            side.mkdir()
         ours = min(command_seconds("score", *paths) for _ in range(3))
-    work = f"`score` on {len(key)} documents, the whole process"
-    return Row(work, ours, "s", "scorch's metrics alone", theirs)
+        commands = [*(("scorch.conll", *pair) for pair in zip(paths, sides, strict=True))]
+        commands.append(("scorch.main", *sides))
+        whole = min(sum(module_seconds(*command) for command in commands) for _ in range(3))
+    yield Row(
+        "`score` on their CoNLL files, the whole process", ours, "s", "scorch's commands", whole
+    )
+    yield Row("the same process", ours, "s", "scorch's metrics", theirs)
 
 
 def _sets(clusters: Iterable[Iterable[Span]]) -> list[set[Span]]:

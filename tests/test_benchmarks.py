@@ -8,10 +8,12 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+import torch
 
 from clustercoref import load_corpus
 
 ROOT = Path(__file__).parents[1]
+GROUPS = "games training books scaling encoding predicting novel viewer inspecting threads"
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="they need Linux or macOS")
 
 
@@ -21,10 +23,7 @@ def benchmark_module(monkeypatch):
     return lambda name: import_module(f"benchmarks.{name}")
 
 
-@pytest.mark.parametrize(
-    "group",
-    ["games", "training", "books", "scaling", "predicting", "novel", "viewer", "inspecting"],
-)
+@pytest.mark.parametrize("group", GROUPS.split())
 def test_a_group_measures_something(group, benchmark_module, detecting_run):
     if group == "viewer" and not shutil.which("chromium"):
         pytest.skip("there is no Chromium")
@@ -33,7 +32,9 @@ def test_a_group_measures_something(group, benchmark_module, detecting_run):
         "sample", model, model, settings, games=2, steps=9, texts=3, text_tokens=50, book_tokens=200
     )
     workload = replace(workload, novel=("sample", load_corpus("sample", "test")[0].id))
+    threads = torch.get_num_threads()
     rows = list(benchmark_module(group).measure(workload))
+    torch.set_num_threads(threads)
     assert rows and all(row.value > 0 for row in rows)
 
 

@@ -48,9 +48,11 @@ def surface_features(state: "Offers") -> Floats:
     return _surface_features(state)
 
 
-def _surface_features(offers: "Offers") -> Floats:
+def _surface_features(offers: "Offers", out: Floats | None = None) -> Floats:
     drop = offers._games._queue.drop
-    rows = np.zeros((len(offers), 1 + offers.width + drop, len(SURFACE_FEATURE_NAMES)), np.float32)
+    shape = len(offers), 1 + offers.width + drop, len(SURFACE_FEATURE_NAMES)
+    rows = np.empty(shape, np.float32) if out is None else out
+    rows.view(np.uint8).fill(0)
     rows[:, 0, 0] = 1
     offers._write_link_features(rows, (1, 1))
     offers._write_cluster_features(rows, (1, 1 + PAIR_FEATURES))
@@ -60,15 +62,20 @@ def _surface_features(offers: "Offers") -> Floats:
     return rows
 
 
-def observe(offers: "Offers", features: "Features | None") -> Observation:
-    """New arrays, with a row for each game and a slot for each action that the rules allow."""
+def observe(
+    offers: "Offers", features: "Features | None", out: Floats | None = None
+) -> Observation:
+    """New arrays, with a row for each game and a slot for each action that the rules allow.
+
+    The default features are written to `out`, if that is given.
+    """
     drop = offers._games._queue.drop
     slots = 1 + max(offers._games._rules.max_candidates, offers.width) + drop
     mask = offers._mask(slots)
     if features is None:
         return _indices(offers, slots - 1 - drop) | {"action_mask": mask.view(np.int8)}
     if features is surface_features:
-        rows = _surface_features(offers)
+        rows = _surface_features(offers, out)
     elif getattr(features, "takes_offers", False):
         given = features(offers)  # type: ignore[arg-type]
         rows = _checked(given, (len(offers), 1 + offers.width), drop).copy()

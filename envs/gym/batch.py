@@ -18,7 +18,12 @@ from clustercoref.envs.core.boards import Board, Boards, Detector, Linker
 from clustercoref.envs.core.checks import whole_number, whole_numbers
 from clustercoref.envs.core.dynamics import Ints
 from clustercoref.envs.core.episodes import Episodes
-from clustercoref.envs.core.observations import Observation, observe, surface_features
+from clustercoref.envs.core.observations import (
+    SURFACE_FEATURE_NAMES,
+    Observation,
+    observe,
+    surface_features,
+)
 from clustercoref.envs.core.state import Features
 from clustercoref.envs.gym.rendering import check_render_mode, render_text
 from clustercoref.envs.gym.sampling import DocumentSampler, read_options
@@ -189,8 +194,17 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         return list(mapped(work, self._batches, self._shares))
 
     def _observations(self) -> Observation:
-        first, *others = parts = self._each(lambda b, _: observe(b.offers, self._features))
-        return {key: np.concatenate([p[key] for p in parts]) for key in first} if others else first
+        if len(self._batches) == 1:
+            return observe(self._batches[0].offers, self._features)
+        if self._features is not surface_features:
+            parts = self._each(lambda batch, _: observe(batch.offers, self._features))
+            return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+        # Each thread writes its own rows, which spares a copy on one thread.
+        rows = np.empty((self.num_envs, self._rules.actions, len(SURFACE_FEATURE_NAMES)), "f4")
+        self._each(
+            lambda batch, own: observe(batch.offers, surface_features, rows[own[0] : own[-1] + 1])
+        )
+        return {"features": rows, "action_mask": self.action_masks()}
 
     def _infos(self, masked: Flags) -> dict[str, Any]:
         infos = {

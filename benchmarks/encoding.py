@@ -1,0 +1,27 @@
+"""The encoder of a bundled model on LitBank, past the cache."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+
+from benchmarks.measuring import seconds
+from benchmarks.tables import Row
+from benchmarks.workload import Workload
+from clustercoref import Document
+from clustercoref.experiments import load_policy
+
+_TEXTS = 3
+
+
+def measure(workload: Workload) -> Iterator[Row]:
+    yield Row("encoding a text of LitBank", seconds(encoding(workload)) / _TEXTS, "s")
+
+
+def encoding(workload: Workload) -> Callable[[], object]:
+    """The work, once it is warm."""
+    policy: Any = load_policy(workload.agent)
+    encode = torch.no_grad()(policy.pairs.encoder)
+    texts = [Document(d.id, d.tokens, d.sentences) for d in workload.documents("dev")[:_TEXTS]]
+    encode(Document("warm-up", texts[0].tokens[:10]))
+    return lambda: [encode(text) for text in texts]
