@@ -1,5 +1,6 @@
 from .core.checking import check_policy as check_policy
 from .core.decoding import resolve as resolve
+from .core.expecting import Expectation as Expectation
 from .core.model import evaluating as evaluating
 from .core.oracle import Oracle as Oracle
 from .core.playthrough import (

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from clustercoref.agents.core.beam import beam_search
 from clustercoref.agents.core.encoding import EncodedDocument, encode_document
+from clustercoref.agents.core.expecting import deciding_game, expectation_of
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import Mentions, detector_for, evaluating
 from clustercoref.agents.core.passage import Passage
@@ -29,7 +30,8 @@ def resolve(
 ) -> Document:
     """The document with the clusters that the policy finds, singletons included.
 
-    `mentions` is as for `play`. With a `beam` above 1, it searches for the likeliest episode.
+    `mentions` is as for `play`. Play is greedy, or for the reward that the policy expects if it has
+    an `expectation`. With a `beam` above 1, it searches for the likeliest episode instead.
     """
     return resolve_all(policy, [document], mentions, beam, is_corpus=False).documents[0]
 
@@ -43,13 +45,14 @@ def resolve_all(
 ) -> Resolved:
     """The encoder's output for a labelled corpus is cached."""
     check_range("beam", beam, 1, 1024)
-    resolved, alone = Resolved([], [], Counter()), beam > 1 or not can_join(policy)
+    resolved = Resolved([], [], Counter())
+    alone = bool(beam > 1 or expectation_of(policy) or not can_join(policy))
     with evaluating(policy):
         for golds, batch in _batches(policy, documents, mentions, alone, is_corpus):
             if beam > 1:
                 ends = beam_search(batch[0], beam)
             else:
-                played = roll_out(batch)
+                played = roll_out([*map(deciding_game, batch)])
                 ends = played.episodes.offers
                 resolved.actions.update(played.actions[played.live].tolist())
             for gold, state in zip(golds, ends.states(), strict=True):

@@ -74,7 +74,7 @@ def play(
     singletons: str = "keep",
     choose: Choose = greedy,
 ) -> Playthrough:
-    """Play one episode. `choose` picks each action from the policy's scores.
+    """Play one episode of the policy's own game. `choose` picks each action from its scores.
 
     The mentions are those of the policy's detector, or the gold ones if it has none; `mentions`
     can be "gold" or another detector. The steps run without gradients. `encode` runs in the

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clustercoref.agents.core.encoding import EncodedDocument, encode_document
+from clustercoref.agents.core.expecting import deciding_game
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import Mentions, evaluating
 from clustercoref.agents.core.playthrough import play_through
@@ -35,6 +36,7 @@ def record(
 ) -> Trajectory:
     """The policy's greedy play. `force` maps step numbers, from 1, to the actions to take there.
 
+    With an `expectation` it is the game for the expected reward, and the scores are those rewards.
     `shares=False` skips the work of explaining each merge's score. With a seed as `sample`, actions
     are drawn from the softmax of the scores. `mentions` is as for `play`.
     """
@@ -59,14 +61,14 @@ def record(
         return action
 
     with evaluating(policy):
-        encoded = encode_document(policy, document, mentions)
+        encoded = deciding_game(encode_document(policy, document, mentions))
         roll = partial(roll_out, [encoded], 1, reward=reward, singletons=singletons)
         end = play_through(roll, choose).episode
     if unreached := [number for number in forced if number not in range(1, len(steps) + 1)]:
         raise InputError(f"the episode has steps 1 to {len(steps)}, not {unreached[0]}")
     first, *running = [*scores_before, end.score]
     scored = tuple(step._replace(score=score) for step, score in zip(steps, running, strict=True))
-    names = (type(policy).__name__, policy.agenda, name_of(reward), singletons)
+    names = (type(policy).__name__, encoded.policy.agenda, name_of(reward), singletons)
     return Trajectory(document, end.state.mentions, scored, first, *names)
 
 

@@ -1,6 +1,7 @@
 """A network that scores every span, after Lee et al., "End-to-end Neural Coreference Resolution"
 (EMNLP 2017)."""
 
+from functools import partial
 from math import ceil, log
 from typing import NamedTuple
 
@@ -12,8 +13,10 @@ from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.detectors.base import MentionDetector
 from clustercoref.agents.encoders.base import Encoder
+from clustercoref.agents.networks.blocks import over_pairs_sampled
 from clustercoref.agents.networks.dropout import Dropout
 from clustercoref.agents.networks.genres import GenreVector
+from clustercoref.agents.networks.heads import MOST_HEADS, HeadsLinear, for_each_head
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range, warn
 from clustercoref.features.mentions import Ints
@@ -25,7 +28,7 @@ _BLOCK = 100_000  # spans that are scored at once
 
 class _Scored(NamedTuple):
     spans: Tensor  # [spans, 2], in order of start and then end
-    logits: Tensor  # [spans]
+    logits: Tensor  # [spans, heads]
 
 
 class LearnedDetector(MentionDetector, nn.Module):
@@ -43,6 +46,9 @@ class LearnedDetector(MentionDetector, nn.Module):
         size: The width of the layers.
         dropout: On the tokens' vectors.
         genres: Whether it takes in the document's genre, which can tell two schemes apart.
+        heads: How many such networks read the one encoder. Their log-odds are averaged.
+        gradient_share: Below 1, the backward pass samples at most this share of the spans, by the
+            size of their gradients. It is right on average, and much faster.
     """
 
     def __init__(
@@ -56,6 +62,8 @@ class LearnedDetector(MentionDetector, nn.Module):
         size: int = 256,
         dropout: float = 0.3,
         genres: bool = False,
+        heads: int = 1,
+        gradient_share: float = 1.0,
     ) -> None:
         super().__init__()
         check_range("threshold", threshold, 0.0001, 1)
@@ -63,13 +71,16 @@ class LearnedDetector(MentionDetector, nn.Module):
         check_range("max_width", max_width, 1)
         check_range("size", size, 4)
         check_range("dropout", dropout, 0, 1)
+        check_range("heads", heads, 1, MOST_HEADS)
+        check_range("gradient_share", gradient_share, 0.001, 1)
         if isinstance(proposals, nn.Module):
             raise InputError("the proposals must come from a detector that has no weights")
         self._given_encoder, self.proposals = [encoder], proposals  # a list is no submodule
         self.reads_syntax = bool(proposals and proposals.reads_syntax)
         self.threshold, self.per_token, self.max_width = threshold, per_token, max_width
         self.joint, self.size, self.dropout = joint, size, Dropout(dropout)
-        self.genre = GenreVector(size) if genres else None
+        self.heads, self.gradient_share = heads, gradient_share
+        self.genre = GenreVector(heads * size) if genres else None
 
     def build(self, policy: BatchPolicy) -> None:
         modules = policy.modules() if isinstance(policy, nn.Module) else ()
@@ -81,15 +92,15 @@ class LearnedDetector(MentionDetector, nn.Module):
             warn(f"detector.joint has no effect on {type(policy).__name__}")
         if self.proposals:
             self.proposals.build(policy)
-        size, half = self.size, self.size // 2
-        self.encoder, self.from_tokens = encoder, nn.Linear(encoder.size, size)
-        self.context = nn.Linear(3 * size, size)
+        size, half, linear = self.size, self.size // 2, partial(HeadsLinear, self.heads)
+        self.encoder, self.from_tokens = encoder, linear(encoder.size, size)
+        self.context = linear(3 * size, size)
         # What a token adds to a span as its first word, as its last, and as any word.
-        self.first, self.last = nn.Linear(size, 2 * half), nn.Linear(size, 2 * half)
-        self.inside = nn.Linear(size, 1)
-        self.width = nn.Embedding(self.max_width, half)
+        self.first, self.last = linear(size, 2 * half), linear(size, 2 * half)
+        self.inside = linear(size, 1)
+        self.width = nn.Embedding(self.max_width, self.heads * half)
         nn.init.zeros_(self.width.weight)
-        self.score = nn.Linear(half, 1)
+        self.score = linear(half, 1)
 
     def read(self, document: Document) -> Passage:
         """One pass serves `find`, the policy and the loss."""
@@ -104,7 +115,7 @@ class LearnedDetector(MentionDetector, nn.Module):
     def find(self, document: Document) -> list[Span]:
         spans, logits = self.read(document).outputs[self]
         room = ceil(self.per_token * max(len(document.tokens), _SHORT))
-        best = logits.detach().topk(min(len(logits), room))
+        best = logits.detach().mean(1).topk(min(len(logits), room))
         kept = best.indices[best.values.sigmoid() >= self.threshold]
         return [Span(*span) for span in spans[kept].tolist()]
 
@@ -112,10 +123,12 @@ class LearnedDetector(MentionDetector, nn.Module):
         """Of being a mention. One that `find` would not keep stands at the threshold."""
         if not Passage.of(document).is_whole:  # its links reach far outside it
             logits = self._logits(document, np.array(mentions, np.int64).reshape(-1, 2))
-            return nn.functional.logsigmoid(logits).clamp(min=log(self.threshold))
+            return nn.functional.logsigmoid(logits.mean(1)).clamp(min=log(self.threshold))
         spans, logits = self.read(document).outputs[self]
         places, found = _places(spans, mentions, len(document.tokens))
-        known = torch.cat([nn.functional.logsigmoid(logits), logits.new_full([1], -torch.inf)])
+        known = torch.cat(
+            [nn.functional.logsigmoid(logits.mean(1)), logits.new_full([1], -torch.inf)]
+        )
         return known[places.where(found, len(logits))].clamp(min=log(self.threshold))
 
     def loss(self, document: Document) -> Tensor:
@@ -126,41 +139,55 @@ class LearnedDetector(MentionDetector, nn.Module):
         places, found = _places(spans, gold, len(document.tokens))
         right = torch.zeros_like(logits).index_fill_(0, places[found], 1)
         total = nn.functional.binary_cross_entropy_with_logits(logits, right, reduction="sum")
-        return total / max(len(found), 1)
+        return total / (self.heads * max(len(found), 1))
 
     def _score(self, document: Passage) -> _Scored:
         spans = self._spans(document)
         blocks = (
             self._logits(document, spans[k : k + _BLOCK]) for k in range(0, len(spans), _BLOCK)
         )
-        logits = torch.cat([self.score.bias[:0], *blocks])
+        logits = torch.cat([self.score.bias[None][:0], *blocks])
         return _Scored(torch.as_tensor(spans, device=logits.device), logits)
 
     def _logits(self, document: Document, spans: Ints) -> Tensor:
         """It reads only the spans' tokens and their neighbours."""
         if not len(spans):
-            return self.score.bias[:0]
+            return self.score.bias[None][:0]
         length = len(document.tokens)
         opened = np.bincount((spans[:, 0] - 1).clip(min=0), minlength=length + 2)
         depth = (opened - np.bincount(spans[:, 1] + 1, minlength=length + 2)).cumsum()
         offsets = np.flatnonzero(depth[:length])
         whole = len(offsets) == length
         vectors = self.encoder(document) if whole else self.encoder.at(document, offsets)
-        words = self.from_tokens(self.dropout(vectors))
-        words = self.dropout((words + self.genre(document) if self.genre else words).relu())
-        padded = nn.functional.pad(words, (0, 0, 1, 1))
-        around = torch.cat([padded[:-2], words, padded[2:]], dim=1)
-        tokens = words + self.dropout(self.context(around).relu())  # [tokens, size]
+        tokens = self._in_context(document, vectors)
+        sums = nn.functional.pad(self.inside(tokens)[..., 0].cumsum(0), (0, 0, 1, 0))
+        ends = [self.first(tokens).contiguous(), self.last(tokens).contiguous(), sums]
+        inputs = [*ends, self.width.weight, *self.score.parameters()]
+        layers = partial(self._of_spans, *ends)
+        return over_pairs_sampled(
+            layers, offsets.searchsorted(spans).T, inputs, self.gradient_share
+        )
 
-        start, end = torch.as_tensor(offsets.searchsorted(spans), device=tokens.device).T
-        first_term, first_factor = self.first(tokens).chunk(2, dim=1)
-        last_term, last_factor = self.last(tokens).chunk(2, dim=1)
-        hidden = self.width((end - start).clamp(max=self.max_width) - 1)  # [spans, size / 2]
-        hidden = hidden + first_term.index_select(0, start) + last_term.index_select(0, end - 1)
-        product = first_factor.index_select(0, start) * last_factor.index_select(0, end - 1)
-        sums = nn.functional.pad(self.inside(tokens)[:, 0].cumsum(0), (1, 0))
-        logits = self.score(hidden.relu_())[:, 0] + product.sum(1) / self.size**0.5
-        inside = (sums[end] - sums[start]) / (end - start).sqrt()
+    def _in_context(self, document: Document, vectors: Tensor) -> Tensor:
+        """[tokens, heads, size]: each with its two neighbours."""
+        words = self.from_tokens(self.dropout(for_each_head(vectors, self.heads)))
+        if self.genre:
+            words = words + self.genre(document).view(self.heads, -1)
+        words = self.dropout(words.contiguous().relu())
+        padded = nn.functional.pad(words, (0, 0, 0, 0, 1, 1))
+        around = torch.cat([padded[:-2], words, padded[2:]], dim=2)
+        tokens: Tensor = words + self.dropout(self.context(around).relu())
+        return tokens
+
+    def _of_spans(self, first: Tensor, last: Tensor, sums: Tensor, *ends: Ints) -> Tensor:
+        """[spans, heads]"""
+        start, end = (torch.as_tensor(offsets, device=sums.device) for offsets in ends)
+        first_term, first_factor = first.index_select(0, start).chunk(2, dim=2)
+        last_term, last_factor = last.index_select(0, end - 1).chunk(2, dim=2)
+        hidden = self.width((end - start).clamp(max=self.max_width) - 1).view(first_term.shape)
+        hidden = hidden.add(first_term).add_(last_term).relu_()  # [spans, heads, size / 2]
+        logits = self.score(hidden)[..., 0] + (first_factor * last_factor).sum(2) / self.size**0.5
+        inside = (sums[end] - sums[start]) / (end - start).sqrt()[:, None]
         scores: Tensor = logits + inside + _PRIOR
         return scores
 

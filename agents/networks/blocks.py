@@ -13,6 +13,7 @@ Layers = Callable[[Ints, Ints], Tensor]
 # Pairs per matrix product: few enough to stay in the CPU's cache, and always as many, because
 # torch compiles a kernel for each new shape.
 _BLOCK = 1024
+_BACKWARD_BLOCK = 8 * _BLOCK  # each block's backward pass fills a gradient for all the inputs
 
 
 def over_pairs(layers: Layers, ends: Ints) -> Tensor:
@@ -29,12 +30,14 @@ def over_pairs(layers: Layers, ends: Ints) -> Tensor:
 def over_pairs_sampled(
     layers: Layers, ends: Ints, inputs: Iterable[Tensor], share: float
 ) -> Tensor:
-    """The same values, with a gradient from at most this share of the pairs.
+    """The same values, with a gradient from at most this share of the pairs. At 1 it is exact.
 
     `inputs` are all the tensors that `layers` reads, its weights included. The forward pass keeps
     no activations. The backward pass draws pairs in proportion to the size of their gradients,
     and weights them so that it is right on average. Most pairs have next to none.
     """
+    if share == 1:
+        return over_pairs(layers, ends)
     rows: Tensor = _Sampled.apply(layers, ends, share, *inputs)  # type: ignore[no-untyped-call]
     return rows
 
@@ -57,19 +60,21 @@ class _Sampled(torch.autograd.Function):
         drawn = (~(torch.rand_like(chances) >= chances)).nonzero()[:, 0]  # a NaN is drawn too
         weighted = gradient[drawn] / chances[drawn, None]
         inputs = [tensor for tensor in ctx.saved_tensors if tensor.requires_grad]
-        totals = list(map(torch.zeros_like, inputs))
+        totals: Sequence[Tensor] = ()
         with torch.enable_grad():
-            for block, rows in _blocks(ctx.layers, ctx.ends[:, drawn.cpu().numpy()]):
+            for block, rows in _blocks(
+                ctx.layers, ctx.ends[:, drawn.cpu().numpy()], _BACKWARD_BLOCK
+            ):
                 parts = torch.autograd.grad(rows, inputs, weighted[block])
-                totals = [total + part for total, part in zip(totals, parts, strict=True)]
+                totals = list(map(torch.add, totals, parts)) or parts
         found = iter(totals)
         gradients = (next(found) if t.requires_grad else None for t in ctx.saved_tensors)
         return None, None, None, *gradients
 
 
-def _blocks(layers: Layers, ends: Ints) -> Iterator[tuple[slice, Tensor]]:
+def _blocks(layers: Layers, ends: Ints, size: int = _BLOCK) -> Iterator[tuple[slice, Tensor]]:
     count = ends.shape[1]
     padded = np.pad(ends, ((0, 0), (0, -count % _BLOCK)), "edge") if count > _BLOCK else ends
-    for start in range(0, max(count, 1), _BLOCK):
-        block = slice(start, start + _BLOCK)
+    for start in range(0, max(count, 1), size):
+        block = slice(start, start + size)
         yield block, layers(*padded[:, block])[: count - start]

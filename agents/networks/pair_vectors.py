@@ -1,6 +1,6 @@
 """The vectors r_m of a document's candidate pairs of mentions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -38,7 +38,8 @@ class PairVectors:
         layers: Computes the vectors of any others.
     """
 
-    drops: Tensor | None = None  # [mentions]: by how much drop outscores no antecedent, if it can
+    drops: Tensor | None = None  # [mentions]: the log-odds of drop against all other actions
+    heads = 1  # with more, each one's own score comes before the last entry, which is their mean
 
     def __init__(
         self,
@@ -184,11 +185,23 @@ class PairVectors:
 
     def with_mention_scores(self, scores: Tensor) -> "PairVectors":
         """Add both mentions' own scores to each pair's."""
-        return self.changed(partial(_plus_mention_scores, scores), self.alone)
+        entries = 1 + self.heads * (self.heads > 1)
+        return self.changed(partial(_plus_mention_scores, scores, entries), self.alone)
+
+    def scores_by_head(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """Each head's scores of the pairs, and of no antecedent."""
+        own = (
+            slice(-1 - self.heads, -1)
+            if min(self.heads, self.pairs.shape[1]) > 1
+            else slice(-1, None)
+        )
+        return zip(self.pairs[:, own].unbind(1), self.alone[:, own].unbind(1), strict=True)
 
     def changed(self, change: Change, alone: Tensor) -> "PairVectors":
         layers = self._layers and partial(_changed_layers, self._layers, change)
-        return PairVectors(change(self.pairs, *self.ends), alone, self.candidates, layers)
+        changed = PairVectors(change(self.pairs, *self.ends), alone, self.candidates, layers)
+        changed.heads = self.heads if alone.shape == self.alone.shape else 1
+        return changed
 
     def _anaphors_pairs(self, offers: Offers) -> tuple[Ints, Ints, Ints]:
         """Like `offers.pairs()`, but only the anaphor's candidate pairs into the other cluster."""
@@ -225,9 +238,9 @@ def _take(table: Tensor, rows: Ints) -> Tensor:
     return nn.functional.embedding(tensor_like(table, rows), table)
 
 
-def _plus_mention_scores(scores: Tensor, pairs: Tensor, *ends: Ints) -> Tensor:
-    ours, theirs = (scores.index_select(0, tensor_like(scores, end)) for end in ends)
-    return torch.cat([pairs[:, :-1], (pairs[:, -1] + ours + theirs)[:, None]], dim=1)
+def _plus_mention_scores(scores: Tensor, entries: int, pairs: Tensor, *ends: Ints) -> Tensor:
+    ours, theirs = (scores.index_select(0, tensor_like(scores, end))[:, None] for end in ends)
+    return torch.cat([pairs[:, :-entries], pairs[:, -entries:] + ours + theirs], dim=1)
 
 
 def _changed_layers(layers: Layers, change: Change, anaphors: Ints, antecedents: Ints) -> Tensor:

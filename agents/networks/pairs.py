@@ -14,8 +14,9 @@ from clustercoref.agents.networks.blocks import over_pairs_sampled
 from clustercoref.agents.networks.candidates import CandidatePairs
 from clustercoref.agents.networks.dropout import Dropout
 from clustercoref.agents.networks.genres import GenreVector
+from clustercoref.agents.networks.heads import MOST_HEADS, HeadsLinear, for_each_head
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
-from clustercoref.agents.networks.pruning import ALL_PAIRS_UP_TO, candidate_pairs
+from clustercoref.agents.networks.pruning import ALL_PAIRS_UP_TO, NEAREST, candidate_pairs
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range
 from clustercoref.features.dialogue import DIALOGUE_FEATURES, Parties, parties_of
@@ -29,8 +30,8 @@ _BLOCK = 4096  # mentions whose tokens are read at once
 class _Mentions(NamedTuple):
     """What the layers over a pair read of its two mentions."""
 
-    terms: list[Tensor]  # as anaphor and as antecedent: [used mentions, hidden_size]
-    factors: list[Tensor]  # the same: [used mentions, product_size]
+    terms: list[Tensor]  # as anaphor and as antecedent: [used mentions, heads, hidden_size]
+    factors: list[Tensor]  # the same: [used mentions, heads, product_size]
     places: Ints  # [mentions]: each one's row in those, or -1
     traits: MentionTraits
     parties: Parties | None
@@ -50,10 +51,13 @@ class PairNetwork(nn.Module):
         gradient_share: Below 1, the backward pass samples at most this share of the pairs, by the
             size of their gradients. It is right on average, and much faster.
         all_pairs_up_to: In a document with more mentions than this, each is paired with only
-            about 80 earlier ones, near and far.
+            the nearest ones before it, some that share its words, and some far ones.
         dialogue: Whether a pair's features say which party of a dialogue each mention stands for.
         word_lists: Whether its features use word lists, capitals and parses. Without them it reads
             every language alike.
+        heads: How many such networks read the one encoder. r_m is their mean, and has each one's
+            own score as a further entry.
+        nearest: How many nearest mentions those are. The far ones are two thirds as many.
     """
 
     def __init__(
@@ -69,6 +73,8 @@ class PairNetwork(nn.Module):
         all_pairs_up_to: int = ALL_PAIRS_UP_TO,
         dialogue: bool = False,
         word_lists: bool = True,
+        heads: int = 1,
+        nearest: int = NEAREST,
     ) -> None:
         super().__init__()
         for name, width in (
@@ -81,22 +87,26 @@ class PairNetwork(nn.Module):
         check_range("dropout", dropout, 0, 1)
         check_range("gradient_share", gradient_share, 0.001, 1)
         check_range("all_pairs_up_to", all_pairs_up_to, 0, ALL_PAIRS_UP_TO)
-        self.size, self.gradient_share, self.all_pairs_up_to = size, gradient_share, all_pairs_up_to
-        self.encoder, self.mention_size = encoder or HashedEncoder(), mention_size
-        self.dropout, self.word_lists = Dropout(dropout), word_lists
-        self.from_words = nn.Linear(3 * self.encoder.size, mention_size)
-        self.from_traits = nn.Linear(MENTION_FEATURES, mention_size, bias=False)
+        check_range("heads", heads, 1, MOST_HEADS)
+        check_range("nearest", nearest, 1, ALL_PAIRS_UP_TO)
+        self.heads, self.size = heads, size + heads * (heads > 1)
+        self.gradient_share, self.all_pairs_up_to = gradient_share, all_pairs_up_to
+        self.encoder, self.mention_size = encoder or HashedEncoder(), heads * mention_size
+        self.dropout, self.word_lists, self.nearest = Dropout(dropout), word_lists, nearest
+        linear = partial(HeadsLinear, heads)
+        self.from_words = linear(3 * self.encoder.size, mention_size)
+        self.from_traits = nn.Linear(MENTION_FEATURES, self.mention_size, bias=False)
         # As anaphor and as antecedent: a mention's own term in the first layer over a pair, and
         # its factor in the two mentions' product.
-        self.terms = nn.ModuleList(nn.Linear(mention_size, hidden_size) for _ in range(2))
-        self.factors = nn.ModuleList(nn.Linear(mention_size, product_size) for _ in range(2))
+        self.terms = nn.ModuleList(linear(mention_size, hidden_size) for _ in range(2))
+        self.factors = nn.ModuleList(linear(mention_size, product_size) for _ in range(2))
         self.dialogue, features = dialogue, PAIR_FEATURES + dialogue * DIALOGUE_FEATURES
-        self.from_pair = nn.Linear(product_size + features, hidden_size, bias=False)
-        self.pair_vector = nn.Linear(hidden_size, size - 1)
-        self.pair_score = nn.Linear(size - 1, 1)
-        self.alone_vector = nn.Linear(mention_size, size - 1)
-        self.alone_score = nn.Linear(size - 1, 1)
-        self.genre = GenreVector(mention_size) if genres else None
+        self.from_pair = linear(product_size + features, hidden_size, bias=False)
+        self.pair_vector = linear(hidden_size, size - 1)
+        self.pair_score = linear(size - 1, 1)
+        self.alone_vector = linear(mention_size, size - 1)
+        self.alone_score = linear(size - 1, 1)
+        self.genre = GenreVector(self.mention_size) if genres else None
 
     def forward(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors:
         passage, _ = self._read(document, mentions)
@@ -120,20 +130,20 @@ class PairNetwork(nn.Module):
         passage, candidates = self._pruned(Passage.of(document), mentions)
         used, places = candidates.used, np.full(len(mentions), -1)
         places[used] = np.arange(len(used))
-        vectors = vectors.index_select(0, self.tensor(used))
+        vectors = vectors.index_select(0, self.tensor(used)).unflatten(1, (self.heads, -1))
         alone = _with_score(self.alone_vector(vectors).relu(), self.alone_score)
         alone = spread(alone, used, len(mentions))
-        terms = [layer(vectors) for layer in self.terms]
-        factors = [layer(vectors) for layer in self.factors]
+        terms = [layer(vectors).contiguous() for layer in self.terms]
+        factors = [layer(vectors).contiguous() for layer in self.factors]
         traits = mention_traits(passage.plain, mentions, self.word_lists)
         parties = parties_of(passage.plain, mentions) if self.dialogue else None
         layers = partial(self._r_m, _Mentions(terms, factors, places, traits, parties))
-        if self.gradient_share == 1:
-            return PairVectors.of(layers, alone, candidates)
         last = (self.from_pair, self.pair_vector, self.pair_score)
         inputs = [*terms, *factors, *(weight for layer in last for weight in layer.parameters())]
         sampled = partial(over_pairs_sampled, inputs=inputs, share=self.gradient_share)
-        return PairVectors.of(layers, alone, candidates, sampled)
+        found = PairVectors.of(layers, alone, candidates, sampled)
+        found.heads = self.heads
+        return found
 
     def _r_m(self, of: _Mentions, anaphors: Ints, antecedents: Ints) -> Tensor:
         places = of.places[anaphors], of.places[antecedents]
@@ -144,7 +154,8 @@ class PairNetwork(nn.Module):
         features = [self.tensor(pair_features(of.traits, anaphors, antecedents))]
         if of.parties:
             features.append(self.tensor(of.parties.features(anaphors, antecedents)))
-        hidden = self.from_pair(torch.cat([product, *features], dim=1))  # [pairs, hidden_size]
+        inputs = torch.cat([product, *(for_each_head(f, self.heads) for f in features)], dim=2)
+        hidden = self.from_pair(inputs)  # [pairs, heads, hidden_size]
         hidden += of.terms[0].index_select(0, i)
         hidden += of.terms[1].index_select(0, j)
         return _with_score(self.pair_vector(hidden.relu_()).relu_(), self.pair_score)
@@ -162,7 +173,7 @@ class PairNetwork(nn.Module):
         pruned, candidates = passage.outputs.get(self, (None, None))
         if pruned is not mentions:
             candidates = candidate_pairs(
-                passage, mentions, self.encoder, self.all_pairs_up_to, self.word_lists
+                passage, mentions, self.encoder, self.all_pairs_up_to, self.word_lists, self.nearest
             )
         return passage.with_output(self, (mentions, candidates)), candidates
 
@@ -175,9 +186,9 @@ class PairNetwork(nn.Module):
         tokens = self.encoder.at(document, offsets)
         starts = self.tensor(sizes.cumsum() - sizes)
         bags = nn.functional.embedding_bag(self.tensor(members), tokens, starts, mode="mean")
-        words = torch.cat(bags.chunk(3), dim=1)
+        words = for_each_head(torch.cat(bags.chunk(3), dim=1), self.heads)
         surface = self.tensor(mention_features(traits)[chosen]).float()
-        hidden = self.from_words(self.dropout(words)) + self.from_traits(surface)
+        hidden = self.from_words(self.dropout(words)).flatten(1) + self.from_traits(surface)
         if self.genre:
             hidden = hidden + self.genre(document)
         vectors: Tensor = self.dropout(nn.functional.gelu(hidden))
@@ -197,4 +208,7 @@ def spread(rows: Tensor, used: Ints, mentions: int) -> Tensor:
 
 def _with_score(hidden: Tensor, score: nn.Linear) -> Tensor:
     """With the score as an entry, max pooling can start out as exactly the ranker."""
-    return torch.cat([hidden, score(hidden)], dim=1)
+    scores = score(hidden)[..., 0]  # [rows, heads]
+    if scores.shape[1] == 1:
+        return torch.cat([hidden[:, 0], scores], dim=1)
+    return torch.cat([hidden.mean(1), scores, scores.mean(1, keepdim=True)], dim=1)

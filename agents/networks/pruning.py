@@ -1,4 +1,4 @@
-"""Which pairs of mentions get a vector: all in a short text, and about 80 for each in a long one.
+"""Which pairs of mentions get a vector: all in a short text, and some dozens each in a long one.
 
 No gold and no trained weight has a say.
 """
@@ -16,9 +16,8 @@ from clustercoref.agents.networks.candidates import CandidatePairs
 from clustercoref.document import Document, Span
 from clustercoref.features.mentions import PRONOUN, Ints, MentionTraits, mention_traits
 
-ALL_PAIRS_UP_TO = 3000  # mentions
+ALL_PAIRS_UP_TO, NEAREST = 3000, 48  # mentions
 _SHIFT = 32  # a pair's key is `anaphor << _SHIFT | antecedent`
-_NEAREST, _FAR = 48, 32
 _BACK = (1, 2, 3, 5, 8, 13, 21, 34, 55, 2**30)  # uses of the same word; the last is its first use
 _PER_USE, _PER_DISTANCE = 0.1, 0.06  # of their logarithms, beside a cosine in the cheap score
 _BLOCK = 512
@@ -30,24 +29,25 @@ def candidate_pairs(
     encoder: Encoder | None = None,
     all_pairs_up_to: int = ALL_PAIRS_UP_TO,
     word_lists: bool = True,
+    nearest: int = NEAREST,
 ) -> CandidatePairs:
     """In a long text: near mentions, matching ones, and the likeliest far ones."""
     passage = Passage.of(document)
     if not mentions or (len(mentions) <= all_pairs_up_to and passage.is_whole):
         return CandidatePairs.all(len(mentions))
     traits = mention_traits(passage.plain, mentions, word_lists)
-    anaphors, keys = passage.piece.anaphors(mentions), _near_and_matching(traits)
+    anaphors, keys = passage.piece.anaphors(mentions), _near_and_matching(traits, nearest)
     keys = keys[slice(*keys.searchsorted([anaphors.start << _SHIFT, anaphors.stop << _SHIFT]))]
     vectors = encoder.fixed_at(passage, traits.head) if encoder else None
-    keys = _distinct([keys, *_far(traits, anaphors, vectors)])
+    keys = _distinct([keys, *_far(traits, anaphors, vectors, nearest)])
     ends = np.stack([keys >> _SHIFT, keys & (2**_SHIFT - 1)])
     return CandidatePairs.some(ends, len(mentions), anaphors)
 
 
 @lru_cache(maxsize=128)
-def _near_and_matching(traits: MentionTraits) -> Ints:
+def _near_and_matching(traits: MentionTraits, nearest: int) -> Ints:
     order = np.arange(len(traits.start))
-    near = [order[gap:] << _SHIFT | order[:-gap] for gap in range(1, _NEAREST + 1)]
+    near = [order[gap:] << _SHIFT | order[:-gap] for gap in range(1, nearest + 1)]
     return _distinct([*near, *_matching(traits)])
 
 
@@ -75,7 +75,7 @@ def _matching(t: MentionTraits) -> Iterator[Ints]:
         yield (holders << _SHIFT | holders[np.maximum(places - back, firsts)])[places > firsts]
 
 
-def _far(t: MentionTraits, anaphors: range, vectors: Tensor | None) -> Iterator[Ints]:
+def _far(t: MentionTraits, anaphors: range, vectors: Tensor | None, nearest: int) -> Iterator[Ints]:
     """The latest use of the wordings that are most alike, most used and most recent.
 
     So a description can find a name, and anything can find a main character.
@@ -86,15 +86,15 @@ def _far(t: MentionTraits, anaphors: range, vectors: Tensor | None) -> Iterator[
     uses = np.arange(1, len(nouns) + 1) - np.searchsorted(wordings, wordings)
     next_use = np.where(np.diff(wordings, append=-1) == 0, np.roll(nouns, -1), len(t.start))
     centre = 0.0 if vectors is None else vectors[nouns].mean(0, dtype=torch.float32)
-    for start in range(max(_NEAREST, anaphors.start), anaphors.stop, _BLOCK):
+    for start in range(max(nearest, anaphors.start), anaphors.stop, _BLOCK):
         i = np.arange(start, min(start + _BLOCK, anaphors.stop))
-        current = (nouns < i[-1] - _NEAREST) & (next_use >= start)
+        current = (nouns < i[-1] - nearest) & (next_use >= start)
         j = nouns[current]
         gaps = torch.from_numpy(i[:, None] - j).float()
         scores = _PER_USE * torch.from_numpy(uses[current]).log() - _PER_DISTANCE * gaps.log()
         if vectors is not None:
             ours, theirs = (nn.functional.normalize(vectors[k] - centre) for k in (i, j))
             scores += ours @ theirs.T
-        scores[(gaps <= _NEAREST) | torch.from_numpy(next_use[current] < i[:, None])] = -torch.inf
-        best = scores.topk(min(_FAR, len(j)), sorted=False)
+        scores[(gaps <= nearest) | torch.from_numpy(next_use[current] < i[:, None])] = -torch.inf
+        best = scores.topk(min(2 * nearest // 3, len(j)), sorted=False)
         yield (i[:, None] << _SHIFT | j[best.indices.numpy()])[best.values.isfinite().numpy()]

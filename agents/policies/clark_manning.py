@@ -82,7 +82,7 @@ class ClarkManning(Ranker):
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
         r_c = self.cluster_pair_vectors(encoded, offers)
         passes = encoded.passing(offers) @ self.pass_weights
-        return self._with_pass(passes, r_c @ self.u, encoded.dropping(offers))
+        return self._with_drop(self._with_pass(passes, r_c @ self.u), encoded, offers)
 
     def shares(self, encoded: PairVectors, state: State) -> MergeShares:
         u, pooled, found = self.u.detach(), self._pooled_size, []

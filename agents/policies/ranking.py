@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import softplus
 
 from clustercoref.agents.core.model import detector_of
 from clustercoref.agents.core.oracle import entities_of
@@ -16,6 +17,7 @@ from clustercoref.agents.networks.pairs import PairNetwork, spread
 from clustercoref.document import Document, Span
 from clustercoref.envs import Links, Offers
 from clustercoref.errors import check_range
+from clustercoref.features.flags import Flags
 
 
 class Ranker(BatchPolicy[PairVectors], nn.Module):
@@ -39,18 +41,27 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
         passes, merges = encoded.first_alone(offers)[:, -1], encoded.linked(offers)[..., -1]
-        return self._with_pass(passes, merges, encoded.dropping(offers))
+        return self._with_drop(self._with_pass(passes, merges), encoded, offers)
 
     def loss(self, document: Document) -> Tensor:
         mentions, vectors = self.encoded_for_loss(document)
         return ranking_loss(vectors, document, mentions)
 
-    def _with_pass(self, passes: Tensor, merges: Tensor, drops: Tensor | None = None) -> Tensor:
-        biased = (passes if self.training else passes + self.pass_bias)[:, None]
-        return torch.cat([biased, merges, *([] if drops is None else [biased + drops])], dim=1)
+    def _with_pass(self, passes: Tensor, merges: Tensor) -> Tensor:
+        return torch.cat(
+            [(passes if self.training else passes + self.pass_bias)[:, None], merges], 1
+        )
+
+    def _with_drop(self, scores: Tensor, encoded: PairVectors, offers: Offers) -> Tensor:
+        """Whether it is a mention is one question, and what it refers to another: drop's
+        probability does not depend on the other actions' scores."""
+        if (drops := encoded.dropping(offers)) is None:
+            return scores
+        offered = scores.masked_fill(tensor_like(scores, ~offers.action_mask[:, :-1]), -torch.inf)
+        return torch.cat([scores, offered.logsumexp(1, keepdim=True) + drops], dim=1)
 
     def _add_drop(self, pairs: PairNetwork) -> None:
-        """At first it drops only what a learned detector finds less likely than not."""
+        """At first a mention is as likely to be kept as a learned detector finds it."""
         self.drop, self.drop_score = True, nn.Linear(pairs.size - 1, 1)
         nn.init.zeros_(self.drop_score.weight)
         nn.init.zeros_(self.drop_score.bias)
@@ -93,21 +104,34 @@ def ranking_loss(
     that is the right choice for a spurious mention.
     """
     entities = entities_of(gold.clusters, gold.mentions if mentions is None else mentions)
-    if isinstance(scores, PairVectors):
-        vectors, cells, in_play = scores, scores.candidates.table, scores.candidates.in_play
-        anaphors, antecedents = vectors.ends
-        right = np.zeros(cells.shape, bool)
-        right[cells] = entities[anaphors] == entities[antecedents]
-        table = vectors.alone.new_full(cells.shape, -torch.inf)
-        table = table.masked_scatter(tensor_like(table, cells), vectors.pairs[:, -1])
-        scores = torch.cat([vectors.alone[in_play.start : in_play.stop, -1:], table], dim=1)
-        if vectors.drops is not None:
-            drops = scores[:, 0] + vectors.drops[in_play.start : in_play.stop]
-            scores = torch.cat([scores, drops[:, None]], dim=1)
-            right = np.column_stack([right, entities[in_play.start : in_play.stop] < 0])
-    else:
+    if isinstance(scores, Tensor):
         right = np.tril(entities[:, None] == entities, -1)
         right &= (scores[:, 1:] != -torch.inf).cpu().numpy()  # only candidate pairs have a score
-    wrong = tensor_like(scores, np.column_stack([right.any(axis=1), ~right]))
-    losses = scores.logsumexp(1) - scores.masked_fill(wrong, -torch.inf).logsumexp(1)
+        return _mean(_surprises(scores, right))
+    vectors, cells, in_play = scores, scores.candidates.table, scores.candidates.in_play
+    (anaphors, antecedents), rows = vectors.ends, slice(in_play.start, in_play.stop)
+    right = np.zeros(cells.shape, bool)
+    right[cells] = entities[anaphors] == entities[antecedents]
+    empty, filled = (
+        vectors.alone.new_full(cells.shape, -torch.inf),
+        tensor_like(vectors.alone, cells),
+    )
+    tables = (
+        torch.cat([alone[rows, None], empty.masked_scatter(filled, pairs)], dim=1)
+        for pairs, alone in vectors.scores_by_head()
+    )
+    losses = torch.stack([_surprises(table, right) for table in tables]).mean(0)
+    if vectors.drops is not None:
+        spurious, drops = tensor_like(losses, entities[rows] < 0), vectors.drops[rows]
+        losses = torch.where(spurious, softplus(-drops), softplus(drops) + losses)
+    return _mean(losses)
+
+
+def _surprises(table: Tensor, right: Flags) -> Tensor:
+    """For each row. Its first column, no antecedent, is right where no other is."""
+    wrong = tensor_like(table, np.column_stack([right.any(axis=1), ~right]))
+    return table.logsumexp(1) - table.masked_fill(wrong, -torch.inf).logsumexp(1)
+
+
+def _mean(losses: Tensor) -> Tensor:
     return losses.sum() / max(len(losses), 1)

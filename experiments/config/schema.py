@@ -154,6 +154,9 @@ class Config:
         weight_decay: The optimiser's weight decay.
         average: Decay per step of the moving average of the weights, which is what gets scored
             and saved. 0 turns it off.
+        draws: Above 0, the model plays for the reward that it expects, against so many clusterings
+            drawn from its own probabilities. At 0 it plays greedily.
+        play_for: The metric of that reward. By default CoNLL F1, but B³ in a book.
         device: "cpu", "cuda", "cuda:1" and so on.
         threads: CPU threads. The last digits of sums depend on it. By default, torch's choice.
     """
@@ -190,6 +193,8 @@ class Config:
     frozen_epochs: int = 0
     best_among: Literal["all", "learner"] = "all"
     allow_seen: bool = False
+    draws: int = 0
+    play_for: str | None = None
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
@@ -237,4 +242,5 @@ _RANGES = {
     "piece_size": (2, inf),
     "frozen_epochs": (0, inf),
     "gather_below": (0, inf),
+    "draws": (0, 1024),
 }

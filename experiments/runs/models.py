@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clustercoref.agents import BatchPolicy, MentionDetector, RandomPolicy, Resolver, RuleDetector
+from clustercoref.agents.core.expecting import set_expectation
 from clustercoref.agents.core.model import (
     attach_detector,
     check_weights_are_reachable,
@@ -143,6 +144,8 @@ def policy_of(
     check_weights_are_reachable(policy)
     if config.data.language:
         policy._language = config.data.language
+    if config.draws:
+        set_expectation(policy, config.draws, config.play_for, config.data.singletons or "keep")
     if config.detector and (given is None or not detector_of(given)):
         attach_detector(policy, build(config.detector))
     return policy

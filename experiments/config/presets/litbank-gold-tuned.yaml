@@ -1,6 +1,6 @@
 # The agent on LitBank with gold mentions, over roberta-large. Its gain comes from the larger encoder:
 # the last two epochs tune the top layer by LoRA, and add nothing on dev.
-base: litbank-gold
+base: litbank-gold-all-pairs
 policy.pairs:
   encoder:
     class_path: TunedEncoder

@@ -1,21 +1,6 @@
 # The Clark-Manning agent on LitBank, with gold mentions.
-data:
-  name: litbank
-policy:
-  class_path: ClarkManning
-  init_args:
-    pairs:
-      encoder:
-        class_path: PretrainedEncoder
-        init_args:
-          name: FacebookAI/roberta-base
-          revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
-      gradient_share: 0.1
-    pooling: MaxMeanPooling
-    pass_bias: 0.5
-learner: LearningToSearch
-pretrain_epochs: 2
-epochs: 5
-documents_per_update: 8
-learning_rate: 0.002
-threads: 1
+base: litbank-gold-all-pairs
+policy.pairs:
+  encoder: {overlap: 96, line_breaks: true, int8: true}
+  all_pairs_up_to: 0
+  nearest: 24

@@ -1,13 +1,19 @@
-# The agent on LitBank, finding its own mentions.
+# The agent on LitBank, finding its own mentions. It plays for the reward that it expects.
 base: litbank-gold
-policy.pass_bias: 0.0
+policy:
+  pairs: {heads: 4}
+  pooling: SummingPooling
+  pass_bias: 0.0
+  drop: true
 detector:
   class_path: LearnedDetector
   init_args:
-    threshold: 0.5
+    threshold: 0.1
     dropout: 0.2
-pretrain_epochs: 6
-epochs: 7
-policy.pairs.gradient_share: 1.0
+    heads: 4
+    gradient_share: 0.05
+draws: 48
+pretrain_epochs: 5
+epochs: 1
 documents_per_update: 1
 learning_rate: 0.001

@@ -1,5 +1,5 @@
 # A classifier of pairs over the agent's encoder and pair network, with gold mentions.
-base: litbank-gold
+base: litbank-gold-all-pairs
 policy: MentionPair
 learner: Supervised
 pretrain_epochs: 0

@@ -1,5 +1,5 @@
 # The agent on OntoGUM, finding its own mentions. Those that it leaves alone are dropped.
-base: litbank-gold
+base: litbank-gold-all-pairs
 data:
   name: ontogum
 detector:
