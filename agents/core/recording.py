@@ -2,25 +2,23 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from itertools import repeat
 
 import numpy as np
 
-from clustercoref.agents.core.encoding import EncodedDocument, encode_document
+from clustercoref.agents.core.encoding import encode_document
 from clustercoref.agents.core.expecting import deciding_game
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import Mentions, evaluating
 from clustercoref.agents.core.playthrough import play_through
 from clustercoref.agents.core.policy import BatchPolicy, can_drop
-from clustercoref.agents.core.scores import Scores, as_array
+from clustercoref.agents.core.scores import Scores
+from clustercoref.agents.core.shares import shares_by_step
 from clustercoref.document import Document
-from clustercoref.envs import Decision, Episode, Shares, State, Trajectory
+from clustercoref.envs import Decision, Episode, Trajectory
 from clustercoref.envs.trajectories.trajectory import name_of
 from clustercoref.errors import InputError
 from clustercoref.metrics import Metric
-
-# Two large clusters have thousands of pairs; a trajectory keeps those of the weightiest mentions.
-_ROWS, _COLUMNS = 6, 10
 
 
 def record(
@@ -49,47 +47,29 @@ def record(
         number, state = len(steps) + 1, episode.state
         noise = 0 if sample is None else random.gumbel(size=len(scores))
         action = forced.get(number, int((scores + noise).argmax()))
-        links, drop = tuple((int(i), int(j)) for i, j, _ in state.links), state.drop_action
+        links, drop = state._ends, state.drop_action
         if action not in (*range(1 + len(links)), drop or 0):
             offered = f"0 to {len(links)}" + (f" and {drop}" if drop else "")
             raise InputError(f"step {number} has actions {offered}, not {action}")
         rewards = tuple(episode.action_rewards())
-        parts = _shares(encoded, state) if shares and links else None
         scores_before.append(episode.score)
-        step = Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced, parts)
+        step = Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced)
         steps.append(step._replace(mention=state.current, drop_action=drop) if drops else step)
         return action
 
     with evaluating(policy):
         encoded = deciding_game(encode_document(policy, document, mentions))
         roll = partial(roll_out, [encoded], 1, reward=reward, singletons=singletons)
-        end = play_through(roll, choose).episode
+        played = play_through(roll, choose)
+        offers, end = [state.offers for state in played.states], played.episode
+        explained = shares_by_step(encoded.policy, encoded.encoded, offers)
+        parts = list(explained) if shares else repeat(None)
     if unreached := [number for number in forced if number not in range(1, len(steps) + 1)]:
         raise InputError(f"the episode has steps 1 to {len(steps)}, not {unreached[0]}")
     first, *running = [*scores_before, end.score]
-    scored = tuple(step._replace(score=score) for step, score in zip(steps, running, strict=True))
+    known = zip(steps, running, parts, strict=False)
+    scored = tuple(step._replace(score=score, shares=own) for step, score, own in known)
     names = (type(policy).__name__, encoded.policy.agenda, name_of(reward), singletons)
-    return Trajectory(document, end.state.mentions, scored, first, *names)
-
-
-def _shares(document: EncodedDocument, state: State) -> tuple[Shares, ...] | None:
-    parts = document.policy.shares(document.encoded, state)
-    if parts is None:
-        return None
-    return tuple(
-        _weightiest(as_array(table), float(rest), *(some[0] if some else state.candidates[k]))
-        for k, (table, rest, *some) in zip(range(len(state.links)), parts, strict=True)
-    )
-
-
-def _weightiest(table: Any, rest: float, one: tuple[int, ...], other: tuple[int, ...]) -> Shares:
-    rows = np.sort(np.argsort(-abs(table).max(axis=1), kind="stable")[:_ROWS])
-    columns = np.sort(np.argsort(-abs(table).max(axis=0), kind="stable")[:_COLUMNS])
-    kept = table[np.ix_(rows, columns)]
-    return Shares(
-        tuple(one[row] for row in rows),
-        tuple(other[column] for column in columns),
-        tuple(map(tuple, kept.tolist())),
-        float(table.sum() - kept.sum()) if kept.size < table.size else 0.0,
-        rest,
-    )
+    trajectory = Trajectory(document, end.state.mentions, scored, first, *names)
+    vars(trajectory)["clusters"] = end.clusters  # which spares it a replay
+    return trajectory

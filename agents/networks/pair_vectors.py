@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from clustercoref.agents.networks.blocks import Layers, over_pairs
 from clustercoref.agents.networks.candidates import CandidatePairs
 from clustercoref.agents.networks.pooling import Pooling
 from clustercoref.agents.networks.segments import reduce_rows
-from clustercoref.envs import CLUSTER_FEATURE_NAMES, Links, Offers, State
+from clustercoref.envs import CLUSTER_FEATURE_NAMES, Links, Offers
 from clustercoref.envs.core.members import Cluster
 from clustercoref.errors import InputError
 from clustercoref.features.mentions import Ints
@@ -19,6 +20,7 @@ from clustercoref.features.pairs import Floats
 
 Change = Callable[[Tensor, Ints, Ints], Tensor]  # of vectors, with their anaphors and antecedents
 _MOST_KEPT = 2_000_000  # vectors; past that only scores are kept, and a step computes what it needs
+_PAIRS_AT_ONCE = 4096
 _LARGEST_TABLE = 25_000  # mentions, whose table takes 2.5 GB
 # In a book, sizes and gaps would outgrow all that a policy has met in shorter texts.
 _LARGEST = {"anaphor_log_size": np.log1p(64) / 2, "antecedent_log_size": np.log1p(64) / 2}
@@ -152,13 +154,21 @@ class PairVectors:
         ends = tensor_like(self.pairs, np.array(pairs, np.int64).reshape(-1, 2))
         return self.between(*ends.T), tensor_like(self.pairs, counts)
 
-    def pooled_mentions(self, state: State) -> Sequence[tuple[Cluster, Cluster]]:
-        """Of each of a state's candidates, the mentions whose pairs are pooled."""
+    def _pooled_pairs(self, offers: Offers) -> tuple[Ints, Ints, Ints]:
+        """Like `offers.pairs()`, but only those that are pooled. It is for one document."""
         if self.candidates.complete.all():
-            return state.candidates
-        _, theirs, counts = self._anaphors_pairs(state.offers)
-        groups = zip(state.links, np.split(theirs, counts.cumsum()[:-1]), strict=True)
-        return [((link.anaphor,), tuple(sorted(group.tolist()))) for link, group in groups]
+            return offers.pairs()
+        ours, theirs, counts = self._anaphors_pairs(offers)
+        return ours, theirs[np.lexsort([theirs, np.arange(len(counts)).repeat(counts)])], counts
+
+    def _by_merges(self, ours: Ints, theirs: Ints, counts: Ints) -> Iterator[tuple[Tensor, Tensor]]:
+        """r_m of these pairs with their counts, for a few whole merges at a time."""
+        starts = counts.cumsum() - counts
+        firsts = np.unique(starts // _PAIRS_AT_ONCE, return_index=True)[1].tolist()
+        for first, last in pairwise([*firsts, len(counts)]):
+            pairs = slice(starts[first], starts[last - 1] + counts[last - 1])
+            ends = (tensor_like(self.pairs, mentions[pairs]) for mentions in (ours, theirs))
+            yield self.between(*ends), tensor_like(self.pairs, counts[first:last])
 
     def links(self) -> Links:
         """Every candidate pair, scored by how far the ranker prefers it to no antecedent."""

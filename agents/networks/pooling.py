@@ -1,7 +1,5 @@
 """Ways to pool the pair vectors r_m of two clusters into one vector."""
 
-from math import log
-
 import torch
 from torch import Tensor, nn
 
@@ -32,7 +30,18 @@ class Pooling(nn.Module):
 
     def shares(self, vectors: Tensor, u: Tensor) -> Tensor | None:
         """What each of one merge's pairs adds to `pool(vectors) @ u`, if that can be said."""
+        return self._shares(vectors, torch.tensor([len(vectors)], device=vectors.device), u)
+
+    def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor | None:
+        """The built-in ones say it for many merges at once."""
         return None
+
+    def _shares_of_many(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor | None:
+        if type(self).shares is Pooling.shares:
+            return self._shares(vectors, counts, u)
+        each = [self.shares(group, u) for group in vectors.split(counts.tolist())]
+        known = [shares for shares in each if shares is not None]
+        return torch.cat(known) if len(known) == len(each) else None
 
 
 class _Reductions(Pooling):
@@ -58,10 +67,11 @@ class MaxPooling(_Reductions):
 
     _halves = slice(0, 1)
 
-    def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
+    def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
         """Each entry goes to the pair that holds its maximum. Ties share it equally."""
-        holds = vectors == vectors.amax(0)
-        return (vectors * holds / holds.sum(0)) @ u
+        peaks = MaxPooling()(vectors, counts)
+        holds = _each(peaks, counts).eq_(vectors)
+        return holds.mul_(_each(peaks / _sums(holds, counts), counts)) @ u
 
 
 class MeanPooling(_Reductions):
@@ -69,8 +79,8 @@ class MeanPooling(_Reductions):
 
     _halves = slice(1, 2)
 
-    def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
-        return vectors @ u / len(vectors)
+    def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
+        return vectors @ u / _each(counts, counts)
 
 
 class MaxMeanPooling(_Reductions):
@@ -78,9 +88,11 @@ class MaxMeanPooling(_Reductions):
 
     _halves = slice(0, 2)
 
-    def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
+    def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
         of_max, of_mean = u.chunk(2)
-        return MaxPooling().shares(vectors, of_max) + MeanPooling().shares(vectors, of_mean)
+        return MaxPooling()._shares(vectors, counts, of_max) + MeanPooling()._shares(
+            vectors, counts, of_mean
+        )
 
 
 class LogSumExpPooling(Pooling):
@@ -93,9 +105,11 @@ class LogSumExpPooling(Pooling):
         peaks, odds = _odds(vectors, counts)
         return peaks + _sums(odds, counts).log()
 
-    def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
+    def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
         """Each entry is divided among the pairs in proportion to their terms of its sum."""
-        return (vectors.softmax(0) * vectors.logsumexp(0)) @ u
+        peaks, odds = _odds(vectors, counts)
+        sums = _sums(odds, counts)
+        return (odds * _each((peaks + sums.log()) / sums, counts)) @ u
 
 
 class SummingPooling(Pooling):
@@ -117,12 +131,12 @@ class SummingPooling(Pooling):
         summed = (peak + torch.zeros_like(peak).scatter_add(0, merges, odds).log())[:, None]
         return torch.cat([peaks[:, :-1], summed, means, best, counts[:, None].log()], dim=1)
 
-    def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
+    def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
         size, scores = vectors.shape[1], vectors[:, -1:]
         of_max = torch.cat([u[: size - 1], u[-2:-1]])
-        parts = MaxMeanPooling().shares(vectors, torch.cat([of_max, u[size:-2]]))
-        by_count = u[-1] * log(len(vectors)) / len(vectors)
-        return parts + LogSumExpPooling().shares(scores, u[size - 1 : size]) + by_count
+        parts = MaxMeanPooling()._shares(vectors, counts, torch.cat([of_max, u[size:-2]]))
+        by_count = _each(u[-1] * counts.log() / counts, counts)
+        return parts + LogSumExpPooling()._shares(scores, counts, u[size - 1 : size]) + by_count
 
 
 class AttentionPooling(Pooling):
@@ -138,8 +152,8 @@ class AttentionPooling(Pooling):
     def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
         return _sums(self.weights(vectors, counts) * vectors, counts)
 
-    def shares(self, vectors: Tensor, u: Tensor) -> Tensor:
-        return (vectors @ self.query).softmax(0) * (vectors @ u)
+    def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
+        return self.weights(vectors, counts)[:, 0] * (vectors @ u)
 
 
 def _odds(logits: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
@@ -147,6 +161,11 @@ def _odds(logits: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     peaks = MaxPooling()(logits.detach(), counts)
     # Below the floor a term adds nothing, and its gradient would be a slow denormal number.
     return peaks, (logits - peaks.repeat_interleave(counts, dim=0)).clamp(min=-20).exp()
+
+
+def _each(merges: Tensor, counts: Tensor) -> Tensor:
+    """A merge's row for each of its pairs."""
+    return merges.repeat_interleave(counts, dim=0)
 
 
 def _sums(vectors: Tensor, counts: Tensor) -> Tensor:

@@ -1,12 +1,15 @@
 """The agent of Clark and Manning, "Improving Coreference Resolution by Learning Entity-Level
 Distributed Representations" (ACL 2016)."""
 
+from typing import cast
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.core.model import evaluating, reads_syntax
 from clustercoref.agents.core.policy import MergeShares
+from clustercoref.agents.core.shares import PairShares
 from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
@@ -85,15 +88,27 @@ class ClarkManning(Ranker):
         return self._with_drop(self._with_pass(passes, r_c @ self.u), encoded, offers)
 
     def shares(self, encoded: PairVectors, state: State) -> MergeShares:
-        u, pooled, found = self.u.detach(), self._pooled_size, []
-        of_clusters = self.cluster_pair_vectors(encoded, state.offers)[0, :, pooled:] @ u[pooled:]
-        vectors, counts = encoded.across(clusters := encoded.pooled_mentions(state))
-        groups = vectors.split(counts.tolist())
-        for mentions, group, rest in zip(clusters, groups, of_clusters, strict=False):
-            if (shares := self.pooling.shares(group, u[:pooled])) is None:
-                return None
-            found.append((shares.view(len(mentions[0]), -1).cpu(), rest.item(), mentions))
-        return found
+        shares = self._pair_shares(encoded, state.offers)
+        return shares and shares.tables()
+
+    def _shares_at_once(self, encoded: PairVectors, offers: Offers) -> PairShares | None:
+        is_own = type(self).shares is ClarkManning.shares
+        return self._pair_shares(encoded, offers) if is_own else None
+
+    @torch.no_grad()
+    def _pair_shares(self, encoded: PairVectors, offers: Offers) -> PairShares | None:
+        of_pairs, of_clusters = self.u[: self._pooled_size], self.u[self._pooled_size :]
+        rests = self.cluster_pair_vectors(encoded, offers)[..., self._pooled_size :] @ of_clusters
+        ours, theirs, counts = encoded._pooled_pairs(offers)
+        values = [
+            self.pooling._shares_of_many(vectors, own, of_pairs)
+            for vectors, own in encoded._by_merges(ours, theirs, counts)
+        ]
+        if any(part is None for part in values):
+            return None
+        flat = torch.cat([of_pairs[:0], *cast(list[Tensor], values)])
+        of_each, of_whole = (part.cpu().double().numpy() for part in (flat, rests))
+        return PairShares(ours, theirs, of_each, counts, of_whole[offers.merge_mask])
 
     @batched
     def features(self, state: Offers) -> Floats:

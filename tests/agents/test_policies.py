@@ -5,11 +5,12 @@ import pytest
 import torch
 from torch import nn
 
-from clustercoref import InputError, agents
+from clustercoref import InputError, agents, parse_brackets
 from clustercoref.agents import (
     BatchPolicy,
     ClarkManning,
     GymPolicy,
+    MaxMeanPooling,
     MentionRanker,
     Oracle,
     RandomPolicy,
@@ -219,3 +220,32 @@ def test_check_policy_takes_a_recurrent_layers_gradient_in_training_mode(story):
     lstm.register_forward_hook(lambda *_: modes.append((torch.is_grad_enabled(), lstm.training)))
     check_policy(policy, [story])
     assert set(modes) == {(False, False), (True, True)} and not lstm.training
+
+
+@pytest.mark.parametrize("agenda", ["left-to-right", "best-first"])
+def test_own_shares_are_recorded_as_the_built_in_ones(agenda):
+    document = parse_brackets(" ".join(f"[word{i % 7}]{i % 3} ." for i in range(30)))
+
+    class OwnAgent(ClarkManning):
+        def scores(self, encoded, offers):
+            return super().scores(encoded, offers)
+
+        def shares(self, encoded, state):
+            return [(2 * table, *rest) for table, *rest in super().shares(encoded, state)]
+
+    class OwnPooling(MaxMeanPooling):
+        def shares(self, vectors, u):
+            return 2 * super().shares(vectors, u)
+
+    def recorded(agent, pooling):
+        torch.manual_seed(0)
+        policy = agent(pooling=pooling(), agenda=agenda, pass_bias=-50)
+        nn.init.normal_(policy.u)
+        return [one for step in record(policy, document).steps for one in step.shares]
+
+    built_in = recorded(ClarkManning, MaxMeanPooling)
+    assert any(shares.other_pairs for shares in built_in)
+    for own in (recorded(OwnAgent, MaxMeanPooling), recorded(ClarkManning, OwnPooling)):
+        for ours, theirs in zip(own, built_in, strict=True):
+            assert ours[:2] == theirs[:2]
+            torch.testing.assert_close(torch.tensor(ours.values), 2 * torch.tensor(theirs.values))
