@@ -1,5 +1,9 @@
 # Every learner, each with settings of its own, on LitBank's fold 0 with gold mentions.
 best_among: learner
+# All pairs over a float32 encoder, as in litbank-gold-all-pairs:
+policy.pairs:
+  all_pairs_up_to: 3000
+  encoder: {overlap: 128, line_breaks: false, int8: false}
 variants:
   # After two supervised epochs:
   agent-search: {base: litbank-gold}

@@ -35,7 +35,7 @@ def source(system: str, seed: int) -> str:
 
 def trained_on_returns(system: str, seed: int) -> BatchPolicy:
     config = load_config(
-        "litbank-gold", ON_RETURNS | {"start_from": source(system, seed), "seed": seed}
+        "litbank-gold-all-pairs", ON_RETURNS | {"start_from": source(system, seed), "seed": seed}
     )
     return train(config, f"runs/metric/{system}_seed={seed}", resume=True).policy
 

@@ -7,7 +7,7 @@ and a dropped mention has -1.
 import numpy as np
 
 from clustercoref.agents.core.encoding import EncodedDocument
-from clustercoref.agents.core.loop import start
+from clustercoref.agents.core.loop import sampler, start
 from clustercoref.agents.core.memory import give_memory
 from clustercoref.agents.core.scores import scores_of
 from clustercoref.envs.core.dynamics import DROPPED, Ints, Reals
@@ -17,19 +17,17 @@ from clustercoref.terminal import progress
 _LONG = 5000  # mentions, from which it shows its progress
 
 
-def greedy_and_drawn(document: EncodedDocument, draws: int, seed: int) -> tuple[Ints, Ints]:
-    """The clustering of greedy play, and those of so many games with sampled actions."""
+def draw(document: EncodedDocument, draws: int, seed: int) -> Ints:
+    """[draws, mentions]: the clusterings of so many games with sampled actions."""
     document = document._replace(gold=document.gold.without_clusters())
     give_memory(episodes := start([document], 1), [document], document.encoded)
-    games, random = episodes.offers.fork().select([0] * (1 + draws)), np.random.default_rng(seed)
+    games, sample = episodes.offers.fork().select([0] * draws), sampler(np.random.default_rng(seed))
     shown = progress(range(len(document.board.mentions)), "drawing", fewest=_LONG)
     while not games.done.all():
         next(shown, None)
-        scores = scores_of(document.policy, document.encoded, games.offers)
-        scores[1:] += random.gumbel(size=scores[1:].shape)
-        games.step(scores.argmax(axis=1))
-    labels = labels_of(games, len(document.board.mentions))
-    return labels[0], labels[1:]
+        offers = games.offers
+        games.step(sample(offers, scores_of(document.policy, document.encoded, offers)))
+    return labels_of(games, len(document.board.mentions))
 
 
 def labels_of(games: Games, mentions: int) -> Ints:
@@ -56,9 +54,9 @@ def agreement(labels: Ints, drawn: Ints) -> Reals:
     such the one with the earliest.
     """
     room, agreeing = len(labels) + 1, np.zeros(len(labels))
-    for draw in drawn:
-        kept = np.flatnonzero((labels >= 0) & (draw >= 0))
-        cells = labels[kept] * room + draw[kept]
+    for other in drawn:
+        kept = np.flatnonzero((labels >= 0) & (other >= 0))
+        cells = labels[kept] * room + other[kept]
         distinct, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
         ranked = distinct[np.lexsort((firsts, -counts, distinct // room))]
         agreeing[kept] += np.isin(cells, ranked[np.diff(ranked // room, prepend=-1) > 0])

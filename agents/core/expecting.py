@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from clustercoref.agents.core.drawing import clusters_of, greedy_and_drawn
+from clustercoref.agents.core.drawing import clusters_of, draw
 from clustercoref.agents.core.encoding import EncodedDocument
 from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.envs import Episodes, Links, Offers
@@ -54,26 +54,24 @@ def expectation_of(policy: BatchPolicy) -> Expectation | None:
     return expectation if isinstance(expectation, Expectation) else None
 
 
-def set_expectation(policy: BatchPolicy, draws: int, reward: str | None, singletons: str) -> None:
+def set_expectation(
+    policy: BatchPolicy, draws: int, reward: str | Metric | None, singletons: str
+) -> None:
     """With no draws, the policy plays greedily."""
     policy.expectation = Expectation(draws, reward, singletons) if draws else None  # type: ignore[attr-defined]
 
 
 def deciding_game(document: EncodedDocument) -> EncodedDocument:
-    """The game that gives the policy's answer: its own, unless it has an expectation."""
+    """What gives the policy's answer, for one game: its own, unless it has an expectation."""
     if not (how := expectation_of(document.policy)):
         return document
-    return expected_game(document, greedy_and_drawn(document, how.draws, how.seed)[1], how)
-
-
-def expected_game(document: EncodedDocument, drawn: Ints, how: Expectation) -> EncodedDocument:
-    """It is good for one game."""
+    drawn = draw(document, how.draws, how.seed)
     board = replace(document.board, links=_agreed_links(drawn))
-    policy = _ExpectedReward(board, drawn, how, can_drop(document.policy))
-    return EncodedDocument(policy, document.gold, board, None)
+    policy = ExpectedReward(board, drawn, how, can_drop(document.policy))
+    return EncodedDocument(policy, document.gold, board, drawn)
 
 
-class _ExpectedReward(BatchPolicy[None]):
+class ExpectedReward(BatchPolicy[Ints]):
     """It follows its game in a copy for each draw, which has that draw as its gold."""
 
     # The doubtful mentions come last, when their rewards show what is at stake in the end.
@@ -93,7 +91,7 @@ class _ExpectedReward(BatchPolicy[None]):
         # Times the mentions, as in training, so that scores are alike in short and long texts.
         self._weights, self._followed = counts / len(drawn) * len(spans), 0
 
-    def scores(self, encoded: None, offers: Offers) -> Any:
+    def scores(self, encoded: Ints, offers: Offers) -> Any:
         [game], [step] = offers._game, offers._step
         for action in offers._games._position.actions[game, self._followed : step]:
             self._copies.step(np.full(len(self._copies), action))

@@ -14,7 +14,8 @@ class Mention(Span):
 
     text: str
     tokens: Span  # in the prediction's document
-    probability: float | None  # of the merge that placed it; None for a cluster's first
+    # The share of the draws that agree. In greedy play, that of the merge that placed it, or None.
+    probability: float | None
 
     def __repr__(self) -> str:
         return f"Mention({self.start}, {self.end}, {self.text!r})"

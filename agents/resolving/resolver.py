@@ -6,7 +6,9 @@ from typing import NamedTuple, overload
 
 import numpy as np
 
+from clustercoref.agents.core.drawing import agreement, labels_of
 from clustercoref.agents.core.encoding import EncodedDocument, encode_documents
+from clustercoref.agents.core.expecting import ExpectedReward, deciding_game
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import detector_of, evaluating, in_language_of
 from clustercoref.agents.core.policy import BatchPolicy
@@ -148,7 +150,7 @@ def _finding(mentions: Sequence[Span]) -> Detector:
 def _play(
     resolver: Resolver, request: Request, encoded: EncodedDocument, singletons: bool
 ) -> Prediction:
-    source, played = request.source, roll_out([encoded])
+    source, played = request.source, roll_out([deciding_game(encoded)])
     clusters, probabilities = spans_of(played.episodes.offers.states()[0]), _probabilities(played)
     if source.is_raw and request.mentions is None:
         clusters = join_first_names(as_read(source), clusters, probabilities, resolver.predict)
@@ -156,8 +158,12 @@ def _play(
 
 
 def _probabilities(played: Rollouts) -> dict[Span, float]:
-    """A merge places the first mention of the cluster that begins later."""
-    firsts, found = list(played.documents[0].board.mentions), {}  # by node; a merge adds the next
+    """The draws' agreement. Without draws, that of the merge that placed a mention."""
+    [(policy, _, board, drawn)] = played.documents
+    if isinstance(policy, ExpectedReward):
+        [labels] = labels_of(played.episodes._games, len(board.mentions))
+        return dict(zip(board.mentions, agreement(labels, drawn).tolist(), strict=True))
+    firsts, found = list(board.mentions), {}  # by node; a merge adds the next
     for offers, [scores], [action], _ in played.moves:
         if 0 < action <= offers.width:
             earlier, later = sorted(firsts[node] for node in offers._offered.nodes[0, action - 1])

@@ -46,6 +46,8 @@ _OF_A_MODEL = (
     "detector",
     "language",
     "scheme",
+    "draws",
+    "play_for",
     "weights",
     "policy",
     "checkpoints",

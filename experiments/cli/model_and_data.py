@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from clustercoref.agents import BatchPolicy, MentionDetector
+from clustercoref.agents.core.expecting import Expectation, expectation_of, set_expectation
 from clustercoref.agents.core.model import detector_of
 from clustercoref.agents.resolving.language import language_for
 from clustercoref.agents.resolving.resolver import NO_DETECTOR
@@ -31,6 +32,7 @@ from clustercoref.experiments.runs.models import (
 from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
 from clustercoref.experiments.runs.training_data import TrainingData
 from clustercoref.files import PathLike
+from clustercoref.metrics.definitions import TITLES
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 
 
@@ -56,6 +58,7 @@ def add_model_and_data_flags(parser: ArgumentParser, several_models: bool = Fals
     add("--mentions", choices=["gold", "predicted"], help="(default: predicted, given a detector)")
     add_detector_flag(parser)
     add_language_flags(parser)
+    add_expectation_flags(parser)
     add_scoring_flags(parser)
     add("--weights", choices=WEIGHTS, default="best", help="of a run (default: best)")
     add_loading_flags(parser)
@@ -86,6 +89,22 @@ def add_language_flags(parser: ArgumentParser) -> None:
     add("--scheme", choices=SCHEMES, help="of labelling, for multilingual: what is a mention")
 
 
+def add_expectation_flags(parser: ArgumentParser) -> None:
+    add, own = parser.add_argument, "(default: as the run does)"
+    add("--draws", type=int, metavar="N", help=f"to play for the expected reward; 0: greedy {own}")
+    add("--play-for", choices=list(TITLES), help=f"the metric of that reward {own}")
+
+
+def choose_expectation(policy: BatchPolicy, args: Namespace, singletons: str) -> None:
+    if args.draws is None and not args.play_for:
+        return
+    usual = expectation_of(policy) or Expectation()
+    draws = usual.draws if args.draws is None else args.draws
+    if args.play_for and not draws:
+        raise InputError("--play-for has no use with --draws 0")
+    set_expectation(policy, draws, args.play_for or usual.reward, singletons)
+
+
 def add_loading_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--device", default="cpu", help="cpu, cuda, cuda:1 and so on (default: cpu)"
@@ -111,6 +130,7 @@ def chosen_policy(args: Namespace, model: str, corpus: Corpus) -> BatchPolicy:
         model, args.policy, weights=args.weights, device=args.device, allow=args.allow
     )
     choose_scheme(policy, args.scheme)
+    choose_expectation(policy, args, corpus.singletons)
     for document in corpus.documents:
         if policy._only_english and not document.corpus:  # whoever names one knows its language
             with located(f"document {document.id!r}"):

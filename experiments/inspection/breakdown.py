@@ -6,16 +6,20 @@ of its gold entity. So over all mentions, precision and recall are those of MUC.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from clustercoref.agents import BatchPolicy, Oracle, Playthrough, evaluating, play
-from clustercoref.agents.core.encoding import encoding_of
+from clustercoref.agents import BatchPolicy, Oracle, Playthrough, evaluating
+from clustercoref.agents.core.encoding import encode_document, encoding_of
+from clustercoref.agents.core.expecting import deciding_game
+from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import Mentions, detector_for, in_language_of
 from clustercoref.agents.core.oracle import entities_of
+from clustercoref.agents.core.playthrough import greedy, play_through
 from clustercoref.agents.core.policy import can_drop
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
@@ -64,7 +68,8 @@ def breakdown(
     for document in progress(documents, "analysing"):
         document = in_language_of(policy, document)
         with evaluating(policy):
-            played = play(policy, document, mentions=mentions)
+            game = deciding_game(encode_document(policy, document, mentions))
+            played = play_through(partial(roll_out, [game], 1), greedy)
         counts.update(_anaphor_counts(document, played.episode.clusters))
         counts.update(_cause_counts(document, played))
         pronouns += _third_person_answers(document, played)

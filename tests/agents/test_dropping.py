@@ -117,7 +117,7 @@ def test_drop_starts_at_the_detectors_odds_and_is_absent_by_default(story):
     with evaluating(policy):
         played = play(policy, story, mentions="gold")
         chances = detector.log_probabilities(story, story.mentions).exp()
-    odds = [step.scores[0] - step.scores[-1] for step in played.steps]
+    odds = [np.logaddexp.reduce(step.scores[:-1]) - step.scores[-1] for step in played.steps]
     assert odds == pytest.approx(chances.logit().tolist(), abs=0.01)
     plain = ClarkManning()
     assert not {"drop", "drop_score"} & set(dir(plain))
