@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -47,13 +48,22 @@ class CandidatePairs:
     def __len__(self) -> int:
         return len(self.antecedents)
 
-    @property
+    @cached_property
+    def most(self) -> int:
+        """The most pairs of one anaphor."""
+        return int(np.diff(self.bounds).max(initial=0))
+
+    @cached_property
+    def complete_ones(self) -> int:
+        return int(self.complete.sum())
+
+    @cached_property
     def ends(self) -> Ints:
         """[2, pairs]: the anaphors and the antecedents."""
         counts = np.diff(self.bounds)
         return np.stack([np.arange(len(counts)).repeat(counts), self.antecedents])
 
-    @property
+    @cached_property
     def used(self) -> Ints:
         """The mentions that are in play, or in any pair."""
         used = np.zeros(len(self.bounds) - 1, bool)

@@ -90,13 +90,14 @@ class PairVectors:
 
         In a long text those are the anaphor's candidate pairs alone. It is zero for masked merges.
         """
-        complete = self.candidates.complete[self._documents(offers)]
-        if complete.any() and not complete.all():
-            both = torch.cat([self.pooled(offers[rows], pooling) for rows in (complete, ~complete)])
-            return both[tensor_like(both, np.argsort(~complete, kind="stable").argsort())]
-        ours, theirs, counts = offers.pairs() if complete[0] else self._anaphors_pairs(offers)
-        firsts = self._firsts(offers).repeat(offers.counts).repeat(counts)
-        table, rows = self._find(np.maximum(ours, theirs) + firsts, np.minimum(ours, theirs))
+        is_complete = bool(self.candidates.complete_ones)
+        if 0 < self.candidates.complete_ones < len(self.candidates.complete):
+            complete = self.candidates.complete[offers.documents]
+            if (is_complete := bool(complete.any())) and not complete.all():
+                parts = [self.pooled(offers[rows], pooling) for rows in (complete, ~complete)]
+                order = np.argsort(~complete, kind="stable").argsort()
+                return torch.cat(parts)[tensor_like(self.alone, order)]
+        table, rows, counts = self._pooled_rows(offers, is_complete)
         merges = pooling.over(table, tensor_like(table, rows), tensor_like(table, counts))
         offered = offers.merge_mask
         if len(merges) < offered.size:
@@ -134,8 +135,10 @@ class PairVectors:
     def cluster_features(self, offers: Offers) -> Floats:
         """Those of the offers, but in a long text sizes and gaps stop growing."""
         features, complete = offers.cluster_features, self.candidates.complete
-        if complete.all():
+        if self.candidates.complete_ones == len(complete):
             return features
+        if not self.candidates.complete_ones:
+            return np.minimum(features, _CEILINGS)
         is_short = complete[self._documents(offers), None, None]
         return np.where(is_short, features, np.minimum(features, _CEILINGS))
 
@@ -158,7 +161,7 @@ class PairVectors:
         """Like `offers.pairs()`, but only those that are pooled. It is for one document."""
         if self.candidates.complete.all():
             return offers.pairs()
-        ours, theirs, counts = self._anaphors_pairs(offers)
+        (ours, theirs, _), counts = self._anaphors_pairs(offers)
         return ours, theirs[np.lexsort([theirs, np.arange(len(counts)).repeat(counts)])], counts
 
     def _by_merges(self, ours: Ints, theirs: Ints, counts: Ints) -> Iterator[tuple[Tensor, Tensor]]:
@@ -213,13 +216,21 @@ class PairVectors:
         changed.heads = self.heads if alone.shape == self.alone.shape else 1
         return changed
 
-    def _anaphors_pairs(self, offers: Offers) -> tuple[Ints, Ints, Ints]:
-        """Like `offers.pairs()`, but only the anaphor's candidate pairs into the other cluster."""
-        anaphors = offers.anaphors[offers.merge_mask]
-        own = anaphors + self._firsts(offers).repeat(offers.counts)
-        bounds = self.candidates.bounds[own[:, None] + np.arange(2)]
-        theirs, counts = offers._members_among(self.candidates.antecedents, -1, bounds)
-        return anaphors.repeat(counts), theirs, counts
+    def _pooled_rows(self, offers: Offers, is_complete: bool) -> tuple[Tensor, Ints, Ints]:
+        """A table, the rows of it that the merges pool, and each one's count of rows."""
+        if is_complete:
+            ours, theirs, counts = offers.pairs()
+        else:
+            (ours, theirs, rows), counts = self._anaphors_pairs(offers)
+            if self.pairs.shape[1] == self.alone.shape[1] and rows.min(initial=0) >= 0:
+                return self.pairs, rows, counts
+        firsts = self._firsts(offers).repeat(offers.counts).repeat(counts)
+        return *self._find(np.maximum(ours, theirs) + firsts, np.minimum(ours, theirs)), counts
+
+    def _anaphors_pairs(self, offers: Offers) -> tuple[Ints, Ints]:
+        """Of `offers.pairs()`, the anaphor's candidate pairs alone, with their rows: [3, pairs]."""
+        own = self.candidates
+        return offers._linked_members(self._firsts(offers), own.bounds, own.antecedents, own.most)
 
     def _find(self, anaphors: Ints, antecedents: Ints) -> tuple[Tensor, Ints]:
         """A table, and these pairs' rows in it. Unless all are kept, they are computed afresh."""

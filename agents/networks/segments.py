@@ -18,6 +18,8 @@ def max_and_mean(table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
     """[bags, 2 * size]. `rows` has one bag's rows after another's, and `counts` their numbers."""
     if table.device.type == "cpu" and table.dtype == torch.float32:
         bags = rows.long().contiguous().numpy(), counts.long().contiguous().numpy()
+        if not torch.is_grad_enabled():  # a step of play spares the cost of `apply`
+            return _pooled(table.contiguous(), *bags)
         pooled: Tensor = _MaxAndMean.apply(table.contiguous(), *bags)  # type: ignore[no-untyped-call]
         return pooled
     return torch.cat([reduce_rows(table, rows, counts, mode) for mode in ("max", "mean")], dim=1)
@@ -27,15 +29,19 @@ def reduce_rows(table: Tensor, rows: Tensor, counts: Tensor, mode: str) -> Tenso
     return nn.functional.embedding_bag(rows, table, counts.cumsum(0) - counts, mode=mode)
 
 
+def _pooled(table: Tensor, rows: Ints, counts: Ints) -> Tensor:
+    out = np.zeros((len(counts), 2, table.shape[1]), np.float32)
+    if not _pool(table.detach().numpy(), rows, counts, out):
+        raise IndexError("the rows to pool do not fit their table or their counts")
+    return torch.from_numpy(out.reshape(len(counts), 2 * table.shape[1]))
+
+
 class _MaxAndMean(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, table: Tensor, rows: Ints, counts: Ints) -> Tensor:
-        out = np.zeros((len(counts), 2, table.shape[1]), np.float32)
-        if not _pool(table.detach().numpy(), rows, counts, out):
-            raise IndexError("the rows to pool do not fit their table or their counts")
         ctx.save_for_backward(table)
         ctx.bags = rows, counts
-        return torch.from_numpy(out.reshape(len(counts), 2 * table.shape[1]))
+        return _pooled(table, rows, counts)
 
     @staticmethod
     @torch.autograd.function.once_differentiable
@@ -72,6 +78,11 @@ def _spread(
     for bag in range(len(counts)):
         start, end, of_mean = end, end + counts[bag], gradient[bag, 1]
         share = np.float32(1 / counts[bag])
+        if counts[bag] == 1:  # as most are
+            target = out[rows[start]]
+            for d in range(len(peak)):
+                target[d] += gradient[bag, 0, d] + of_mean[d]
+            continue
         for d in range(len(peak)):
             peak[d], owed[d] = -np.inf, gradient[bag, 0, d]
         for k in range(start, end):

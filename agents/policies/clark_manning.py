@@ -39,6 +39,7 @@ class ClarkManning(Ranker):
         links_per_mention: How many of each mention's links "best-first" draws from.
         pass_bias: Added to pass's score outside training.
         drop: Whether it can drop a mention, by that mention's vector and a learned detector's odds.
+        drop_bias: Added to drop's score outside training. On new text a detector is too sure.
     """
 
     reads_mention_scores = True
@@ -53,8 +54,9 @@ class ClarkManning(Ranker):
         links_per_mention: int = 4,
         pass_bias: float = 0.0,
         drop: bool = False,
+        drop_bias: float = 0.0,
     ) -> None:
-        super().__init__(max_candidates, pass_bias)
+        super().__init__(max_candidates, pass_bias, drop_bias)
         Rules(agenda, max_candidates, links_per_mention, drop)  # checks them
         check_range("cluster_size", cluster_size, 0)
         self.agenda, self.links_per_mention = agenda, links_per_mention

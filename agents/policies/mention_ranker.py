@@ -15,6 +15,7 @@ class MentionRanker(Ranker):
         pass_bias: Added to pass's score outside training. On new text a trained policy tends to
             merge too readily.
         drop: Whether it can drop a mention, by that mention's vector and a learned detector's odds.
+        drop_bias: Added to drop's score outside training. On new text a detector is too sure.
     """
 
     reads_mention_scores = True
@@ -25,8 +26,9 @@ class MentionRanker(Ranker):
         max_candidates: int = 8,
         pass_bias: float = 0.0,
         drop: bool = False,
+        drop_bias: float = 0.0,
     ) -> None:
-        super().__init__(max_candidates, pass_bias)
+        super().__init__(max_candidates, pass_bias, drop_bias)
         self.pairs = pairs or PairNetwork()
         if drop:
             self._add_drop(self.pairs)

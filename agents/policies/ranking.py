@@ -25,10 +25,10 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
 
     trains_in_pieces = True
 
-    def __init__(self, max_candidates: int, pass_bias: float) -> None:
+    def __init__(self, max_candidates: int, pass_bias: float, drop_bias: float = 0.0) -> None:
         super().__init__()
         check_range("max_candidates", max_candidates, 1)
-        self.max_candidates, self.pass_bias = max_candidates, pass_bias
+        self.max_candidates, self.pass_bias, self.drop_bias = max_candidates, pass_bias, drop_bias
 
     @abstractmethod
     def encode(self, document: Document, mentions: tuple[Span, ...]) -> PairVectors: ...
@@ -58,6 +58,7 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
         if (drops := encoded.dropping(offers)) is None:
             return scores
         offered = scores.masked_fill(tensor_like(scores, ~offers.action_mask[:, :-1]), -torch.inf)
+        drops = drops if self.training else drops + self.drop_bias
         return torch.cat([scores, offered.logsumexp(1, keepdim=True) + drops], dim=1)
 
     def _add_drop(self, pairs: PairNetwork) -> None:

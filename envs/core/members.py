@@ -30,30 +30,55 @@ def pairs_across(position: Position, games: Ints, nodes: Ints) -> tuple[Ints, In
 
 
 @kernel
-def write_members_among(
-    p: Position, merges: Ints, bounds: Ints, keys: Ints, mask: int, out: Ints, counts: Ints
-) -> bool:
-    """A row of `merges` is a game, a node and one mention in it. `out` gets that mention, and the
-    node's others among `keys[start:end] & mask`, merge after merge.
+def write_linked_members(  # plain arrays, since Numba takes microseconds to unpack a named tuple
+    leaders: Small,
+    since: Small,
+    games: Ints,
+    merges: Ints,
+    anaphors: Ints,
+    antecedents: Ints,
+    nodes: Ints,
+    firsts: Ints,
+    bounds: Ints,
+    linked: Ints,
+    scratch: Ints,
+    out: Ints,
+    counts: Ints,
+) -> int:
+    """For each merge: its link's pair, and the anaphor's other pairs into the antecedent's cluster.
 
-    It stops and returns False at a key that is none of the game's mentions.
+    Mention i of a row is paired with `linked[start:end]`, from `bounds[firsts[row] + i]` on. `out`
+    gets each pair's anaphor, antecedent and place in `linked`, or -1 where it has none. It returns
+    the number of pairs, or -1 at an anaphor that the bounds lack.
     """
-    at = 0
-    for k in range(len(merges)):
-        g, node, known, first = merges[k, 0], merges[k, 1], merges[k, 2], at
-        leader, out[at] = p.leaders[g, node], known  # of no use for a single mention
-        at += 1
-        for place in range(bounds[k, 0], bounds[k, 1] if p.sizes[g, node] > 1 else 0):
-            mention = top = keys[place] & mask
-            if mention >= p.nodes[g] or p.parts[g, mention, 0] >= 0:
-                return False
-            while p.leaders[g, top] != top and p.since[g, top] <= node:  # as it was back then
-                top = p.leaders[g, top]
-            if top == leader and mention != known:
-                out[at] = mention
-                at += 1
-        counts[k] = at - first
-    return True
+    at = merge = 0
+    for row in range(len(games)):
+        g, newest, seen, start, end = games[row], 0, -1, 0, 0
+        for k in range(merges[row]):
+            newest = max(newest, nodes[row, k, 1])
+        for k in range(merges[row]):
+            anaphor, known, first = anaphors[row, k], antecedents[row, k], at
+            if anaphor != seen:
+                if firsts[row] + anaphor + 1 >= len(bounds):
+                    return -1
+                start, end = bounds[firsts[row] + anaphor], bounds[firsts[row] + anaphor + 1]
+                for place in range(start, end):
+                    top = linked[place]
+                    while leaders[g, top] != top and since[g, top] <= newest:  # as it was back then
+                        top = leaders[g, top]
+                    scratch[place - start] = top
+                seen = anaphor
+            leader = known if nodes[row, k, 1] == known else leaders[g, nodes[row, k, 1]]
+            out[0, at], out[1, at], out[2, at] = anaphor, known, -1
+            at += 1
+            for place in range(start, end):
+                if linked[place] == known:
+                    out[2, first] = place
+                elif scratch[place - start] == leader:
+                    out[0, at], out[1, at], out[2, at] = anaphor, linked[place], place
+                    at += 1
+            counts[merge], merge = at - first, merge + 1
+    return at
 
 
 @kernel

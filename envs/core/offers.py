@@ -13,7 +13,7 @@ from clustercoref.envs.core.boards import Board, Boards
 from clustercoref.envs.core.checks import chosen_rows
 from clustercoref.envs.core.cluster_features import CLUSTER_FEATURES, write_cluster_features
 from clustercoref.envs.core.dynamics import Ints, Offered
-from clustercoref.envs.core.members import pairs_across, write_members_among
+from clustercoref.envs.core.members import pairs_across, write_linked_members
 from clustercoref.envs.core.state import State
 from clustercoref.errors import InputError
 from clustercoref.features.pairs import PAIR_FEATURES, Floats, write_pair_features
@@ -210,17 +210,27 @@ class Offers:
         """Whether the agenda's merges of a step all have the same anaphor."""
         return self._games._rules.agenda in ("left-to-right", "easy-first")
 
-    def _members_among(self, keys: Ints, mask: int, bounds: Ints) -> tuple[Ints, Ints]:
-        """For each merge: its antecedent and the rest of that one's cluster among some mentions,
-        which are `keys[start:end] & mask`. It returns them end to end, with each merge's count."""
-        offered, chosen = self._offered, self.merge_mask
-        columns = self._game.repeat(offered.counts), offered.nodes[chosen][:, 1]
-        merges = np.stack([*columns, offered.antecedents[chosen]], axis=1)
-        out = np.empty(len(merges) + (bounds[:, 1] - bounds[:, 0]).sum(), np.int64)
-        counts = np.empty(len(merges), np.int64)
-        if not write_members_among(self._games._position, merges, bounds, keys, mask, out, counts):
+    def _linked_members(
+        self, firsts: Ints, bounds: Ints, linked: Ints, most: int
+    ) -> tuple[Ints, Ints]:
+        """[3, pairs], as `write_linked_members` says, and each merge's count of pairs.
+
+        No anaphor has more than `most` pairs.
+        """
+        offered, p = self._offered, self._games._position
+        counts = np.empty(offered.counts.sum(), np.int64)
+        anaphors = len(self) if self._one_anaphor else len(counts)
+        out, scratch = (
+            np.empty((3, len(counts) + anaphors * most), np.int64),
+            np.empty(most, np.int64),
+        )
+        merges = offered.counts, offered.anaphors, offered.antecedents, offered.nodes
+        pairs = write_linked_members(
+            p.leaders, p.since, self._game, *merges, firsts, bounds, linked, scratch, out, counts
+        )
+        if pairs < 0:
             raise InputError("the encoding is of another document than the offers")
-        return out[: counts.sum()], counts
+        return out[:, :pairs], counts
 
     def _cluster_numbers(self, row: int) -> list[int]:
         return self._games._trees.numbers(self._games._position, self._game.item(row))

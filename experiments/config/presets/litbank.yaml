@@ -5,6 +5,7 @@ policy:
   pooling: SummingPooling
   pass_bias: 0.0
   drop: true
+  drop_bias: 0.5
 detector:
   class_path: LearnedDetector
   init_args:
@@ -15,5 +16,6 @@ detector:
 draws: 48
 pretrain_epochs: 5
 epochs: 1
+best_among: learner
 documents_per_update: 1
 learning_rate: 0.001
