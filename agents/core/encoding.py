@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from clustercoref.agents.core.policy import BatchPolicy
 
 _PLAYED = "played"  # among a gold passage's outputs
+GIVEN = "given"  # among a text's: whether its mentions are known to be real
 
 
 class EncodedDocument(NamedTuple):
@@ -42,6 +43,7 @@ def encode_documents(
     """As `encode_document` gives each, but short ones share the passes of the encoder."""
     for text, document, own in zip(_read(policy, documents), documents, mentions, strict=True):
         text = _detected(text, detector := detector_for(policy, own))
+        text = text.with_output(GIVEN, not isinstance(detector, MentionDetector))
         yield encode_mentions(policy, document, text, mentions_in(text, document, detector))
 
 

@@ -96,7 +96,10 @@ class ExpectedReward(BatchPolicy[Ints]):
         for action in offers._games._position.actions[game, self._followed : step]:
             self._copies.step(np.full(len(self._copies), action))
         self._followed = step
-        return (self._weights @ self._copies.action_rewards())[None]
+        scores = self._weights @ self._copies.action_rewards()
+        if self.drop and (encoded[:, offers.current[0]] >= 0).all():
+            scores[-1] = min(scores[-1], 0)  # CEAF would pay to be rid of a sure but stray mention
+        return scores[None]
 
 
 def _agreed_links(drawn: Ints) -> Links:

@@ -8,8 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
+from clustercoref.agents.core.encoding import GIVEN
 from clustercoref.agents.core.model import detector_of
 from clustercoref.agents.core.oracle import entities_of
+from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.agents.detectors.learned import LearnedDetector
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
@@ -18,6 +20,8 @@ from clustercoref.document import Document, Span
 from clustercoref.envs import Links, Offers
 from clustercoref.errors import check_range
 from clustercoref.features.flags import Flags
+
+_NEVER = -100.0  # the log-odds of dropping a mention that was given
 
 
 class Ranker(BatchPolicy[PairVectors], nn.Module):
@@ -86,6 +90,7 @@ class Ranker(BatchPolicy[PairVectors], nn.Module):
         else:
             vectors = pairs(document, mentions)
         if drop:
+            doubts = _NEVER if Passage.of(document).outputs.get(GIVEN) else doubts
             vectors.drops = self.drop_score(vectors.alone[:, :-1])[:, 0] + doubts
         return vectors
 

@@ -15,6 +15,7 @@ from clustercoref.agents.core.model import (
     has_weights,
     is_module,
 )
+from clustercoref.agents.core.policy import can_drop
 from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config, Spec
@@ -81,8 +82,11 @@ def load_detector(
     if kind == "rules":
         return RuleDetector(spacy_model or None)
     if run_of(name):
-        if not (own := detector_of(load_policy(name, device=device, allow=allow))):
+        lender = load_policy(name, device=device, allow=allow)
+        if not (own := detector_of(lender)):
             raise InputError(f"{name} has no mention detector")
+        if can_drop(lender) and not can_drop(policy) and hasattr(own, "threshold"):
+            own.threshold = max(own.threshold, 0.5)  # its own policy dropped the unlikely ones
         if name in BUNDLED and not detector_of(policy):
             # A policy that only ever met gold mentions would merge the doubtful candidates too.
             own.threshold = max(own.threshold, _BALANCED_THRESHOLD)  # type: ignore[attr-defined]

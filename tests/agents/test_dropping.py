@@ -115,8 +115,10 @@ def test_drop_starts_at_the_detectors_odds_and_is_absent_by_default(story):
     torch.manual_seed(0)
     attach_detector(policy := ClarkManning(drop=True), detector := LearnedDetector(threshold=0.001))
     with evaluating(policy):
-        played = play(policy, story, mentions="gold")
-        chances = detector.log_probabilities(story, story.mentions).exp()
+        played = play(policy, story)
+        chances = detector.log_probabilities(story, played.episode.state.mentions).exp()
+        assert resolve(policy, story).mentions == ()
+        assert resolve(policy, story, "gold").mentions == story.mentions  # they are known
     odds = [np.logaddexp.reduce(step.scores[:-1]) - step.scores[-1] for step in played.steps]
     assert odds == pytest.approx(chances.logit().tolist(), abs=0.01)
     plain = ClarkManning()

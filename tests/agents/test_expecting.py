@@ -73,6 +73,8 @@ def test_a_score_is_the_scorers_mean_change_over_the_draws(reward):
     for step, state in zip(played.steps, played.states, strict=True):
         for action in step.actions:
             change = mean_f1(state.after(action)) - mean_f1(state)
+            if action == step.drop_action and step.mention != 3:  # every draw keeps the others
+                change = min(change, 0)
             assert step.scores[action] == pytest.approx(5 * change)
 
 

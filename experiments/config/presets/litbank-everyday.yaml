@@ -4,7 +4,4 @@ data:
   train: [litbank, drills-litbank]
   weights: [1, 0.25]
 gather_below: 500
-policy.pairs:
-  encoder: {overlap: 96, line_breaks: true}
-  dialogue: true
-  gradient_share: 0.1
+policy.pairs.dialogue: true

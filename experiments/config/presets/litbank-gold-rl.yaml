@@ -2,7 +2,8 @@
 base: litbank-gold
 policy.pass_bias: 0.0
 learner: GroupPolicyGradient
+learner.games: 16
 pretrain_epochs: 0
-epochs: 14
+epochs: 12
 documents_per_update: 2
 learning_rate: 0.001
