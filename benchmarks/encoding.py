@@ -1,4 +1,4 @@
-"""The encoder of a bundled model on LitBank, past the cache."""
+"""The encoder of `litbank-gold` on LitBank, past the cache."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,7 +9,8 @@ from benchmarks.measuring import seconds
 from benchmarks.tables import Row
 from benchmarks.workload import Workload
 from clustercoref import Document
-from clustercoref.experiments import load_policy
+from clustercoref.experiments import load_config
+from clustercoref.experiments.config.classes import build
 
 _TEXTS = 3
 
@@ -20,7 +21,7 @@ def measure(workload: Workload) -> Iterator[Row]:
 
 def encoding(workload: Workload) -> Callable[[], object]:
     """The work, once it is warm."""
-    policy: Any = load_policy(workload.agent)
+    policy: Any = build(load_config("litbank-gold", workload.settings).policy).eval()
     encode = torch.no_grad()(policy.pairs.encoder)
     texts = [Document(d.id, d.tokens, d.sentences) for d in workload.documents("dev")[:_TEXTS]]
     encode(Document("warm-up", texts[0].tokens[:10]))
