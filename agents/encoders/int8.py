@@ -5,7 +5,6 @@ value and is rotated, which spreads what is left evenly (QuaRot; Ashkboos et al.
 piece is rounded on its own scale, so its result does not depend on the rest of the batch.
 """
 
-import os
 from contextlib import ExitStack
 from threading import Lock
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from clustercoref.agents.encoders.loading import is_read
+from clustercoref.agents.encoders.products import product_session
 from clustercoref.compiled import kernel
 
 Floats = NDArray[np.float32]
@@ -23,12 +23,6 @@ _MIDDLE = 128  # a rounded number is stored as a byte, with this added
 _LARGEST_INPUT = 127
 _LARGEST_WEIGHT = 63  # on a CPU without VNNI, sums of larger products would overflow
 _ROUNDING = Lock()  # threads that need the same weights round them once
-_GRAPH = f"""
-<ir_version: 8, opset_import: ["": 17]>
-product (uint8[rows, width] x) => (int32[rows, outputs] y) <uint8 middle = {{{_MIDDLE}}}> {{
-    y = MatMulInteger(x, weight, middle)
-}}
-"""
 
 
 @torch.no_grad()
@@ -92,26 +86,11 @@ class Int8Map:
             weight = self.linear.weight
             weight = weight.addmm(adapter[1], adapter[0]) if adapter else weight.contiguous()
             rounded, steps = _rounded(weight.numpy(), 0 * self.usual.numpy(), _LARGEST_WEIGHT)
-            session = _session(torch.from_numpy(rounded ^ _MIDDLE).view(torch.int8).T.contiguous())
+            signed = torch.from_numpy(rounded ^ _MIDDLE).view(torch.int8).T.contiguous()
+            session = product_session(signed.numpy(), _MIDDLE)
             bias = nn.functional.linear(self.usual, weight, self.linear.bias).numpy()
             self._rounded = _Rounded(session, steps, bias, [part.clone() for part in adapter])
         return self._rounded
-
-
-def _session(weight: Tensor) -> Any:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it reports to Microsoft
-    import onnx
-    import onnxruntime
-
-    model = onnx.parser.parse_model(_GRAPH)
-    model.graph.initializer.append(onnx.numpy_helper.from_array(weight.numpy(), "weight"))
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = False  # or each map would keep its own working memory
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(
-        model.SerializeToString(), options, ["CPUExecutionProvider"]
-    )
 
 
 def _rounded(rows: Floats, usual: Floats, largest: int) -> tuple[NDArray[np.uint8], Floats]:
