@@ -6,6 +6,7 @@ piece is rounded on its own scale, so its result does not depend on the rest of 
 """
 
 from contextlib import ExitStack
+from functools import cached_property
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -42,13 +43,10 @@ def use_int8(network: Any, probe: Tensor) -> None:
         linear.forward = Int8Map(linear, value)  # type: ignore[method-assign, assignment]
 
 
-class _Rounded(NamedTuple):
-    """A map as it is run."""
-
+class _Weights(NamedTuple):
     session: Any
-    steps: Floats  # [outputs]: what 1 stands for in each row of the weights
+    steps: Floats  # [outputs]: what 1 stands for in each row
     bias: Floats
-    adapter: list[Tensor]  # copies of LoRA's two matrices, if they were added to the weights
 
 
 class Int8Map:
@@ -56,41 +54,28 @@ class Int8Map:
 
     def __init__(self, linear: nn.Linear, usual: Tensor) -> None:
         self.linear, self.usual = linear, usual
-        self._rounded: _Rounded | None = None
-
-    def rounds(self, given: Tensor) -> bool:
-        """If so, its result includes that of an adapter."""
-        learns = given.requires_grad or (torch.is_grad_enabled() and bool(self._adapter()))
-        return given.is_cpu and not (learns or self.linear.weight.requires_grad)
 
     def __call__(self, given: Tensor) -> Tensor:
-        if not self.rounds(given):
+        if not given.is_cpu or given.requires_grad or self.linear.weight.requires_grad:
             return nn.functional.linear(given, self.linear.weight, self.linear.bias)
         rows = given.reshape(-1, given.shape[-1]).contiguous().numpy()
         rounded, steps = _rounded(rows, self.usual.numpy(), _LARGEST_INPUT)
         with _ROUNDING:
-            weights = self._weights()
+            weights = self._weights
         [product] = weights.session.run(None, {"x": rounded})
         _restore(product, steps, weights.steps, weights.bias)
         return torch.from_numpy(product.view(np.float32)).view(*given.shape[:-1], -1)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_rounded": None}  # a session cannot be copied
+        return {"linear": self.linear, "usual": self.usual}  # a session cannot be copied
 
-    def _adapter(self) -> list[Tensor]:
-        return [part["default"].weight for part in self.linear.children()]  # type: ignore[index, union-attr, misc]
-
-    def _weights(self) -> _Rounded:
-        adapter = self._adapter()
-        if not self._rounded or not all(map(torch.equal, adapter, self._rounded.adapter)):
-            weight = self.linear.weight
-            weight = weight.addmm(adapter[1], adapter[0]) if adapter else weight.contiguous()
-            rounded, steps = _rounded(weight.numpy(), 0 * self.usual.numpy(), _LARGEST_WEIGHT)
-            signed = torch.from_numpy(rounded ^ _MIDDLE).view(torch.int8).T.contiguous()
-            session = product_session(signed.numpy(), _MIDDLE)
-            bias = nn.functional.linear(self.usual, weight, self.linear.bias).numpy()
-            self._rounded = _Rounded(session, steps, bias, [part.clone() for part in adapter])
-        return self._rounded
+    @cached_property
+    def _weights(self) -> _Weights:
+        weight, usual = self.linear.weight.contiguous(), self.usual
+        rounded, steps = _rounded(weight.numpy(), 0 * usual.numpy(), _LARGEST_WEIGHT)
+        signed = torch.from_numpy(rounded ^ _MIDDLE).view(torch.int8).T.contiguous()
+        bias = nn.functional.linear(usual, weight, self.linear.bias)
+        return _Weights(product_session(signed.numpy(), _MIDDLE), steps, bias.numpy())
 
 
 def _rounded(rows: Floats, usual: Floats, largest: int) -> tuple[NDArray[np.uint8], Floats]:

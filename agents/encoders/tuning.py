@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
@@ -111,7 +112,10 @@ def _add_adapters(network: Any, tuned: nn.Module, rank: int) -> None:
 
 
 def _adapted(linear: Any, given: tuple[Tensor], output: Tensor) -> Tensor:
-    if isinstance(linear.forward, Int8Map) and linear.forward.rounds(*given):
-        return output
-    change: Tensor = linear.lora_B["default"](linear.lora_A["default"](*given))
-    return output + change
+    down, up = linear.lora_A["default"].weight, linear.lora_B["default"].weight
+    if not isinstance(linear.forward, Int8Map) or torch.is_grad_enabled() or not output.is_cpu:
+        return output + nn.functional.linear(nn.functional.linear(*given, down), up)
+    # A float product's last digits depend on its batch, and the next rounding would magnify them.
+    for window, own in zip(*given, output, strict=True):
+        own += nn.functional.linear(nn.functional.linear(window, down), up)
+    return output
