@@ -63,7 +63,7 @@ class Document:
     unknown, or are None. A parse is a CoNLL parse bit, such as `(NP*`. A dependency is like
     `4:nsubj`: the governor's number in the sentence, or 0 for the root, and the relation. Without
     `sentences` the text is one sentence. `language` is a code such as "fr", which picks the word
-    lists of the surface features. Without it they are the English and Chinese ones.
+    lists of the surface features. Without it, a model or an environment identifies the language.
 
     `empty_nodes` says which tokens are not words of the text. `parts` pairs the span that stands
     for a discontinuous mention with the runs of tokens that the mention really has.

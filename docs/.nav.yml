@@ -3,6 +3,7 @@ nav:
   - Tutorial: tutorial.md
   - Tasks:
       - predicting.md
+      - languages.md
       - training.md
       - plugins.md
       - sweeps.md

@@ -1,6 +1,7 @@
 """`nlp.add_pipe("clustercoref")`. spaCy finds it through an entry point."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
@@ -16,19 +17,19 @@ _PREFIX = "coref_clusters_"  # as spaCy's own coreference component has it
 class Coreference:
     """Puts each cluster in `doc.spans`, as coref_clusters_1, coref_clusters_2 and so on."""
 
-    def __init__(self, model: str, detector: str | None, device: str, singletons: bool) -> None:
+    def __init__(self, singletons: bool, language: str | None, **loading: Any) -> None:
         from clustercoref import load  # spaCy imports this file for every pipeline
 
-        self._resolver = load(model, detector=detector, device=device)
-        _ = self._resolver.detector  # refuses a model without one before any text comes
-        self._singletons = singletons
+        resolver = load(**loading)
+        _ = resolver.detector  # refuses a model without one before any text comes
+        self._predict = partial(resolver.predict, singletons=singletons, language=language)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
-            found = self._resolver.predict([doc.text for doc in docs], singletons=self._singletons)
+            found = self._predict([doc.text for doc in docs])
             yield from map(_marked, docs, found)
 
 
@@ -44,9 +45,19 @@ def _marked(doc: Doc, prediction: "Prediction") -> Doc:
 @Language.factory(
     "clustercoref",
     assigns=["doc.spans"],
-    default_config={"model": "general", "detector": None, "device": "cpu", "singletons": False},
+    default_config=dict.fromkeys(("model", "detector", "language", "scheme"))
+    | {"device": "cpu", "singletons": False},
 )
 def make_component(
-    nlp: Language, name: str, model: str, detector: str | None, device: str, singletons: bool
+    nlp: Language,
+    name: str,
+    model: str | None,
+    detector: str | None,
+    device: str,
+    singletons: bool,
+    language: str | None,
+    scheme: str | None,
 ) -> Coreference:
-    return Coreference(model, detector, device, singletons)
+    return Coreference(
+        singletons, language, model=model, detector=detector, device=device, scheme=scheme
+    )

@@ -1,6 +1,6 @@
 """One call from text to clusters."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, overload
 
@@ -10,16 +10,17 @@ from clustercoref.agents.core.drawing import agreement, labels_of
 from clustercoref.agents.core.encoding import EncodedDocument, encode_documents
 from clustercoref.agents.core.expecting import ExpectedReward, deciding_game
 from clustercoref.agents.core.loop import roll_out
-from clustercoref.agents.core.model import detector_of, evaluating, in_language_of
+from clustercoref.agents.core.model import detector_of, evaluating
 from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.resolving.first_names import join_first_names
+from clustercoref.agents.resolving.language import Reader, check_knows_language, is_foreign_to
 from clustercoref.agents.resolving.prediction import Prediction
 from clustercoref.document import Document, Span
 from clustercoref.envs.core.boards import Detector
 from clustercoref.envs.core.episodes import spans_of
 from clustercoref.errors import InputError
-from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, tokenise
+from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length
 
 Spans = Iterable[tuple[int, int]]
 Turns = Iterable[tuple[int, int, str]]
@@ -37,6 +38,9 @@ class Request(NamedTuple):
 
 class Resolver:
     """A policy with a way to find mentions: the one given, or else its own."""
+
+    # Gives the resolver of the texts that an English policy would refuse. `load` sets it.
+    _for_other_languages: "Callable[[], Resolver] | None" = None
 
     def __init__(
         self, policy: BatchPolicy, detector: Detector | None = None, max_tokens: int = MAX_TOKENS
@@ -58,11 +62,16 @@ class Resolver:
         mentions: Spans | None = None,
         speakers: Turns = (),
         singletons: bool = False,
+        language: str | None = None,
     ) -> Prediction: ...
 
     @overload
     def predict(
-        self, text: Iterable[str | Document], *, singletons: bool = False
+        self,
+        text: Iterable[str | Document],
+        *,
+        singletons: bool = False,
+        language: str | None = None,
     ) -> list[Prediction]: ...
 
     def predict(
@@ -72,49 +81,60 @@ class Resolver:
         mentions: Spans | None = None,
         speakers: Turns = (),
         singletons: bool = False,
+        language: str | None = None,
     ) -> Prediction | list[Prediction]:
         """Resolve a text, or each of many. A Document brings its own tokens and speakers.
 
         `mentions` are (start, end) and `speakers` are (start, end, name). They count characters
-        of a string, and tokens of a Document.
+        of a string, and tokens of a Document. `language` is a code such as "de", where it should
+        not be identified.
         """
         if not isinstance(singletons, bool):
             raise InputError(f"singletons must be True or False here, not {singletons!r}")
         turns = list(speakers)
         if any(isinstance(t, str) or len(t) != 3 or not isinstance(t[2], str) for t in turns):
             raise InputError("each of the speakers must be (start, end, name), the name a string")
+        usual = None if self.policy._only_english else self.policy._language
+        reader = Reader(language, usual, self.max_tokens)
         if not isinstance(text, str | Document):
             if mentions is not None or turns:
                 raise InputError("mentions and speakers go with one text at a time")
             texts = list(text) if isinstance(text, Iterable) else [text]
             if not all(isinstance(one, str | Document) for one in texts):
                 raise InputError("expected a string, a Document, or a list of them")
-            return list(resolve_each(self, map(self._request, texts), singletons))
-        return next(resolve_each(self, [self._request(text, mentions, turns)], singletons))
+            return list(resolve_each(self, (_request(reader, one) for one in texts), singletons))
+        return next(resolve_each(self, [_request(reader, text, mentions, turns)], singletons))
 
-    def _request(
-        self,
-        text: str | Document,
-        mentions: Spans | None = None,
-        turns: Sequence[tuple[int, int, str]] = (),
-    ) -> Request:
-        spans = [Span(*span) for span in (() if mentions is None else mentions)]
-        parts = [Span(start, end) for start, end, _ in turns]
-        if isinstance(text, str):
-            cuts = {offset for span in spans + parts for offset in span}
-            source = tokenise(
-                text, cuts=cuts, max_tokens=self.max_tokens, language=self.policy._language
-            )
-            spans, parts = ([source.tokens_in(*span) for span in of] for of in (spans, parts))
-        else:
-            source = Tokenised.of(in_language_of(self.policy, text))
-        source.document.check_spans({*spans, *parts})
-        if turns:
-            names = list(source.document.speakers or [""] * len(source.offsets))
-            for (start, end), (_, _, name) in zip(parts, turns, strict=True):
-                names[start:end] = [name] * (end - start)
-            source = source._replace(document=replace(source.document, speakers=tuple(names)))
-        return Request(source, None if mentions is None else spans)
+
+def resolver_for(resolver: Resolver, document: Document) -> Resolver:
+    """The one that knows the document's language."""
+    if resolver._for_other_languages and is_foreign_to(resolver.policy, document):
+        return resolver._for_other_languages()
+    check_knows_language(resolver.policy, document)
+    return resolver
+
+
+def _request(
+    reader: Reader,
+    text: str | Document,
+    mentions: Spans | None = None,
+    turns: Sequence[tuple[int, int, str]] = (),
+) -> Request:
+    spans = [Span(*span) for span in (() if mentions is None else mentions)]
+    parts = [Span(start, end) for start, end, _ in turns]
+    if isinstance(text, str):
+        cuts = {offset for span in spans + parts for offset in span}
+        source = reader.text(text, cuts=cuts)
+        spans, parts = ([source.tokens_in(*span) for span in of] for of in (spans, parts))
+    else:
+        source = reader.document(text)
+    source.document.check_spans({*spans, *parts})
+    if turns:
+        names = list(source.document.speakers or [""] * len(source.offsets))
+        for (start, end), (_, _, name) in zip(parts, turns, strict=True):
+            names[start:end] = [name] * (end - start)
+        source = source._replace(document=replace(source.document, speakers=tuple(names)))
+    return Request(source, None if mentions is None else spans)
 
 
 def resolve_each(
@@ -130,9 +150,21 @@ def resolve_each(
         group.append(Request(source, mentions))
         tokens += len(source.offsets)
         if tokens >= _GROUP_TOKENS or len(group) == _GROUP_TEXTS:
-            yield from _resolve_group(resolver, group, singletons)
+            yield from _resolve_by_language(resolver, group, singletons)
             group, tokens = [], 0
-    yield from _resolve_group(resolver, group, singletons)
+    yield from _resolve_by_language(resolver, group, singletons)
+
+
+def _resolve_by_language(
+    resolver: Resolver, group: list[Request], singletons: bool
+) -> list[Prediction]:
+    chosen = [resolver_for(resolver, source.document) for source, _ in group]
+    found: dict[int, Prediction] = {}
+    for one in dict.fromkeys(chosen):
+        places = [place for place, its in enumerate(chosen) if its is one]
+        predictions = _resolve_group(one, [group[place] for place in places], singletons)
+        found.update(zip(places, predictions, strict=True))
+    return [found[place] for place in range(len(group))]
 
 
 def _resolve_group(resolver: Resolver, group: list[Request], singletons: bool) -> list[Prediction]:

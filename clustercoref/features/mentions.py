@@ -11,7 +11,7 @@ from clustercoref.document import Document, Span
 from clustercoref.features import words
 from clustercoref.features.heads import head_word
 from clustercoref.features.languages import Lexicon, lexicon_of
-from clustercoref.features.overlap import Overlap, wording
+from clustercoref.features.overlap import Overlap, stem, wording
 from clustercoref.features.quotes import find_quotes, find_speakers
 
 Ints = NDArray[np.int64]
@@ -87,12 +87,12 @@ class MentionTraits:
 
     def _read_characters(self, tokens: Sequence[str], mentions: Sequence[Span]) -> None:
         """Every mention is a nominal of unknown grammar, whose last word stands for its head."""
-        wordings = [wording(tokens[start:end]) for start, end in mentions]
-        self.head, self.overlap = self.end - 1, Overlap(wordings)
-        self.text_id = _ids(wordings)
-        self.head_id = _ids(tokens[end - 1].casefold() for _, end in mentions)
+        texts = [tokens[start:end] for start, end in mentions]
+        self.head, self.overlap = self.end - 1, Overlap([wording(text) for text in texts])
+        self.text_id = _ids("".join(map(stem, text)) for text in texts)
+        self.head_id = _ids(stem(text[-1]) for text in texts)
         # Pruning pairs the mentions that share one of these.
-        self.names = [frozenset([max(tokens[a:b], key=len).casefold()]) for a, b in mentions]
+        self.names = [frozenset([stem(max(text, key=len))]) for text in texts]
         zeros = np.zeros(len(mentions), np.int64)
         self.family = self.person = self.gender = self.number = zeros
         self.definite = self.indefinite = zeros

@@ -22,6 +22,11 @@ def wording(tokens: Sequence[str]) -> str:
     return _SPACE_IN_DENSE.sub("", " ".join(tokens).casefold())
 
 
+def stem(word: str) -> str:
+    """About the first four letters, which an ending or a Korean particle leaves as they are."""
+    return word.casefold()[: 2 if "\uac00" <= word[:1] <= "\ud7af" else 4]
+
+
 class Overlap:
     """A wording is a set of fragments of about four letters. A common fragment weighs less."""
 

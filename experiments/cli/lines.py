@@ -1,22 +1,21 @@
 """A JSON Lines file as an input of `predict`, which never holds more than a line of it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
+from clustercoref.agents.resolving.language import Reader
 from clustercoref.document import Document
 from clustercoref.errors import InputError, located
 from clustercoref.formats.jsonlines import read_line
-from clustercoref.formats.text import Tokenised, check_length, most_characters, plain, tokenise
+from clustercoref.formats.text import Tokenised, check_length, most_characters, plain
 
 
 class Lines:
     """It is read twice. The first time checks and counts, so that a bad line is refused at once."""
 
-    def __init__(self, path: Path, language: str | None, max_tokens: int, needs_gold: bool) -> None:
-        self._needs_gold = needs_gold
-        self._path, self._language, self._max_tokens = path, language, max_tokens
+    def __init__(self, path: Path, reader: Reader, needs_gold: bool) -> None:
+        self._path, self._reader, self._needs_gold = path, reader, needs_gold
         self._piped = path.read_bytes() if path.is_fifo() else None  # which can be read only once
         self._count = sum(1 for _ in self._records())
         if not self._count:
@@ -28,10 +27,10 @@ class Lines:
     def __iter__(self) -> Iterator[Tokenised]:
         for place, name, text in self._records():
             if isinstance(text, Document):
-                yield Tokenised.of(replace(text, language=self._language))
+                yield self._reader.document(text)
                 continue
             with located(place):
-                source = tokenise(text, name, max_tokens=self._max_tokens, language=self._language)
+                source = self._reader.text(text, name)
             yield source
 
     def names(self) -> Iterator[str]:
@@ -43,9 +42,9 @@ class Lines:
             record = read_line(line, place := f"{self._path}:{number}", self._needs_gold)
             with located(place):
                 if isinstance(record, Document):
-                    check_length(len(record.tokens), self._max_tokens)
+                    check_length(len(record.tokens), self._reader.max_tokens)
                 else:
-                    check_length(len(record[1]) // most_characters(1), self._max_tokens)
+                    check_length(len(record[1]) // most_characters(1), self._reader.max_tokens)
             if isinstance(record, Document):
                 yield place, record.id, record
             else:

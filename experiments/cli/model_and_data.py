@@ -9,11 +9,11 @@ from typing import NamedTuple
 from clustercoref.agents import BatchPolicy, MentionDetector
 from clustercoref.agents.core.expecting import Expectation, expectation_of, set_expectation
 from clustercoref.agents.core.model import detector_of
-from clustercoref.agents.resolving.language import language_for
+from clustercoref.agents.resolving.language import check_knows_language
 from clustercoref.agents.resolving.resolver import NO_DETECTOR
 from clustercoref.corpora import CORPORA, SCHEMES, SPLITS, load_corpus
 from clustercoref.document import Document
-from clustercoref.errors import InputError, located
+from clustercoref.errors import InputError
 from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.cli.outputs import check_only_gold
 from clustercoref.experiments.cli.parser import add_allow_flag
@@ -132,9 +132,8 @@ def chosen_policy(args: Namespace, model: str, corpus: Corpus) -> BatchPolicy:
     choose_scheme(policy, args.scheme)
     choose_expectation(policy, args, corpus.singletons)
     for document in corpus.documents:
-        if policy._only_english and not document.corpus:  # whoever names one knows its language
-            with located(f"document {document.id!r}"):
-                language_for(policy, document, None)
+        if not document.corpus:  # whoever names one knows its language
+            check_knows_language(policy, document)
     return policy
 
 

@@ -5,13 +5,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
 from clustercoref.agents import Prediction, Resolver, record
-from clustercoref.agents.resolving.resolver import Request, as_read, resolve_each
-from clustercoref.document import Document
+from clustercoref.agents.resolving.language import Reader
+from clustercoref.agents.resolving.resolver import Request, as_read, resolve_each, resolver_for
+from clustercoref.document import Document, check_language
 from clustercoref.errors import InputError, check_range, located
 from clustercoref.experiments.cli.disguised_corpora import format_in
 from clustercoref.experiments.cli.formats import formats_among
@@ -19,7 +20,10 @@ from clustercoref.experiments.cli.garbage_collection import collection_paused
 from clustercoref.experiments.cli.lines import Lines
 from clustercoref.experiments.cli.model_and_data import (
     add_detector_flag,
+    add_expectation_flags,
+    add_language_flags,
     add_loading_flags,
+    choose_expectation,
     input_paths,
 )
 from clustercoref.experiments.cli.outputs import Outputs, add_overwrite_flag, check_key_of_output
@@ -27,8 +31,9 @@ from clustercoref.experiments.cli.parser import CommandParser
 from clustercoref.experiments.cli.precision import use_fast_matrices
 from clustercoref.experiments.inspection.colouring import print_clusters, print_entities
 from clustercoref.experiments.inspection.viewer.page import view
+from clustercoref.experiments.runs.languages import usual_language
 from clustercoref.experiments.runs.models import load
-from clustercoref.experiments.runs.names import run_of
+from clustercoref.experiments.runs.names import ENGLISH, MULTILINGUAL, run_of
 from clustercoref.files import decode, replacing
 from clustercoref.formats import (
     FORMATS,
@@ -38,7 +43,7 @@ from clustercoref.formats import (
     read_documents,
     write_documents,
 )
-from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, most_characters, tokenise
+from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length, most_characters
 from clustercoref.terminal import printable, progress, say
 
 _CHUNK = 2**20  # bytes
@@ -50,6 +55,7 @@ def run(argv: Sequence[str]) -> None:
     if args.html and args.html.suffix.lower() != ".html":
         parser.error("--html must end in .html")
     check_range("--max-tokens", args.max_tokens, 1, 10**12)
+    check_language(args.language)
     if args.output:
         output_format(args.output)
     files = ["/dev/stdin" if name == "-" else name for name in args.files]  # it may be redirected
@@ -57,8 +63,9 @@ def run(argv: Sequence[str]) -> None:
     outputs.check(args.output, args.html)
     named = zip(args.files, formats_among(args.files, args.format), strict=True)
     with collection_paused():  # this imports torch and spaCy
-        language = stored.config.data.language if (stored := run_of(args.model)) else None
-        inputs = [_open(name, of, language, args) for name, of in named]
+        usual = usual_language(stored) if args.model and (stored := run_of(args.model)) else None
+        reader = Reader(args.language, usual, args.max_tokens)
+        inputs = [_open(name, of, reader, args) for name, of in named]
     count = sum(map(len, inputs))
     if args.html and count != 1:
         raise InputError("--html takes one text")
@@ -72,7 +79,11 @@ def run(argv: Sequence[str]) -> None:
             device=args.device,
             allow=args.allow,
             max_tokens=args.max_tokens,
+            scheme=args.scheme,
         )
+    _playing_as_asked(resolver, args)
+    if others := resolver._for_other_languages:
+        resolver._for_other_languages = cache(lambda: _playing_as_asked(others(), args))
     use_fast_matrices()
     documents = _resolved(resolver, chain.from_iterable(inputs), count, args)
     if args.output:
@@ -83,6 +94,11 @@ def run(argv: Sequence[str]) -> None:
         deque(documents, maxlen=0)
     if args.html:
         _write_page(resolver, next(chain.from_iterable(inputs)), args)
+
+
+def _playing_as_asked(resolver: Resolver, args: Namespace) -> Resolver:
+    choose_expectation(resolver.policy, args, "keep" if args.singletons else "drop")
+    return resolver
 
 
 def _resolved(
@@ -132,11 +148,13 @@ def _parser() -> CommandParser:
         metavar="FILE",
         help="UTF-8 text, a corpus file, or - for standard input",
     )
-    add("--model", default="general", help="general (the default), literary, or as for evaluate")
+    add("--model", help="as for evaluate (default: general for English, or else multilingual)")
+    add_language_flags(parser)
     add("--singletons", action="store_true", help="keep the mentions that join no other")
     add("--mentions", choices=["predicted", "gold"], help="gold: those that a corpus file marks")
     add("--format", choices=[*FORMATS, "text"], help="of files whose extension does not say")
     add_detector_flag(parser)
+    add_expectation_flags(parser)
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument("--json", action="store_true", help="print a line per document")
     shown.add_argument("--rewrite", action="store_true", help="print names in place of pronouns")
@@ -150,18 +168,16 @@ def _parser() -> CommandParser:
 
 
 def _open(
-    name: str, format: str | None, language: str | None, args: Namespace
+    name: str, format: str | None, reader: Reader, args: Namespace
 ) -> Lines | list[Tokenised]:
     path = Path(name).expanduser()
     is_lines = format == "jsonl" if format else path.name.lower().endswith(FORMATS["jsonl"].endings)
     if is_lines and name != "-" and not path.is_dir():
-        return Lines(path, language, args.max_tokens, needs_gold=args.mentions == "gold")
-    return list(_read(name, format, language, args))
+        return Lines(path, reader, needs_gold=args.mentions == "gold")
+    return list(_read(name, format, reader, args))
 
 
-def _read(
-    name: str, format: str | None, language: str | None, args: Namespace
-) -> Iterator[Tokenised]:
+def _read(name: str, format: str | None, reader: Reader, args: Namespace) -> Iterator[Tokenised]:
     path = Path(name).expanduser()
     if format != "text" and (format or is_corpus_file(path)):
         if name == "-":
@@ -171,7 +187,7 @@ def _read(
         for document in documents:
             with located(name):
                 check_length(len(document.tokens), args.max_tokens)
-            yield Tokenised.of(replace(document, language=language))
+            yield reader.document(document)
         return
     if args.mentions == "gold":
         raise InputError(
@@ -192,9 +208,7 @@ def _read(
             "--format text if it is prose"
         )
     with located(name):
-        yield tokenise(
-            text, "stdin" if name == "-" else name, max_tokens=args.max_tokens, language=language
-        )
+        yield reader.text(text, "stdin" if name == "-" else name)
 
 
 def _print(prediction: Prediction, args: Namespace, named: bool) -> None:
@@ -212,7 +226,9 @@ def _print(prediction: Prediction, args: Namespace, named: bool) -> None:
 
 
 def _write_page(resolver: Resolver, source: Tokenised, args: Namespace) -> None:
+    resolver = resolver_for(resolver, source.document)
+    name = args.model or (ENGLISH if resolver.policy._only_english else MULTILINGUAL)
     detector = args.mentions if args.mentions == "gold" else resolver.detector
     played = record(resolver.policy, as_read(source), mentions=detector)
-    view(replace(played, policy=args.model)).save(args.html)
+    view(replace(played, policy=name)).save(args.html)
     say(f"wrote {args.html}")

@@ -6,7 +6,6 @@ from typing import Any
 
 from clustercoref.agents import BatchPolicy
 from clustercoref.agents.core.model import is_module
-from clustercoref.corpora import SCHEMES
 from clustercoref.document import Document
 from clustercoref.errors import InputError, unknown
 from clustercoref.experiments.migrations import languages_of_named_corpora
@@ -24,28 +23,32 @@ def languages_in(documents: Iterable[Document], given: str | None) -> list[str]:
     return sorted(code for code in tokens if tokens[code] >= _STRAY_SHARE * tokens.total())
 
 
+def usual_language(run: Run) -> str | None:
+    """A run of one language reads every text as that. An English one looks before it reads."""
+    if not (languages := _languages_of(run)):
+        return "en"
+    return languages[0] if len(languages) == 1 and languages != ["en"] else None
+
+
 def attach_language(run: Run, policy: BatchPolicy) -> None:
-    """A run of one language reads all text as that, but an English one refuses other languages."""
+    policy._language = usual_language(run) or policy._language
+    policy._only_english = _languages_of(run) == ["en"] and not _scheme_readers(policy)
+
+
+def _languages_of(run: Run) -> list[str]:
     data = run.config.data
-    if data.language and data.language != "en":
-        return
-    languages = run.record.get("languages") or languages_of_named_corpora(data)
-    if not languages:
-        policy._language = policy._language or "en"
-    elif len(languages) == 1 and not _scheme_readers(policy):
-        policy._only_english = languages == ["en"]
-        if not policy._only_english:
-            policy._language = languages[0]
+    recorded: list[str] | None = run.record.get("languages")
+    return [data.language] if data.language else recorded or languages_of_named_corpora(data)
 
 
 def choose_scheme(policy: BatchPolicy, scheme: str | None) -> None:
     if scheme is None:
         return
-    if scheme not in SCHEMES:
-        raise unknown("scheme", scheme, SCHEMES)
     if not (encoders := _scheme_readers(policy)):
         raise InputError("this model knows one scheme only; multilingual lets you choose")
     for encoder in encoders:
+        if scheme not in encoder.schemes:
+            raise unknown("scheme", scheme, encoder.schemes)
         encoder.chosen_scheme = scheme
 
 

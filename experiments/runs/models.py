@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,8 @@ from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config, Spec
 from clustercoref.experiments.config.settings import mapping_settings
-from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
+from clustercoref.experiments.runs.languages import choose_scheme
+from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, ENGLISH, MULTILINGUAL, run_of
 from clustercoref.experiments.runs.training_data import attach_training_data, training_data_of
 from clustercoref.experiments.runs.trust import check_classes
 from clustercoref.files import PathLike
@@ -46,15 +48,29 @@ def check_is_a_model(model: str) -> None:
 
 
 def load(
-    model: PathLike = "general",
+    model: PathLike | None = None,
     *,
     detector: PathLike | None = None,
     device: str = "cpu",
     allow: Collection[str] = (),
     max_tokens: int = MAX_TOKENS,
+    scheme: str | None = None,
 ) -> Resolver:
-    """A bundled model, a run folder or a policy, ready for text. It stores none of that text."""
+    """A bundled model, a run folder or a policy, ready for text. It stores none of that text.
+
+    Args:
+        model: Without one, each text's language chooses: `general` for English, and
+            `multilingual` for the rest.
+        scheme: "ontonotes", "litbank" or "openboek": which mentions `multilingual` finds. With a
+            scheme and no model, that one reads English too.
+    """
+    if model is None:
+        named = partial(load, detector=detector, device=device, allow=allow, max_tokens=max_tokens)
+        resolver = named(ENGLISH if scheme is None else MULTILINGUAL, scheme=scheme)
+        resolver._for_other_languages = cache(partial(named, MULTILINGUAL))
+        return resolver
     policy = load_policy(model, device=device, allow=allow)
+    choose_scheme(policy, scheme)
     if detector:
         finder: MentionDetector | None = load_detector(detector, policy, device=device, allow=allow)
     else:

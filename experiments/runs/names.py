@@ -11,7 +11,8 @@ BUILT_IN = {
     "oracle": "Oracle",
     "hobbs": "Hobbs",
 }
-BUNDLED = ("general", "literary")
+ENGLISH, MULTILINGUAL = "general", "multilingual"  # where no model is named
+BUNDLED = (ENGLISH, "literary", MULTILINGUAL)
 
 
 def run_of(model: PathLike) -> Run | None:

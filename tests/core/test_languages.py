@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import clustercoref
@@ -11,7 +12,10 @@ from clustercoref.agents.encoders.spacing import detokenise
 from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import load_config
 from clustercoref.features import words
+from clustercoref.features.flags import mention_features
+from clustercoref.features.identifying import identify_language
 from clustercoref.features.mentions import NAME, NOMINAL, PRONOUN, MentionTraits
+from clustercoref.features.pairs import LINK_FEATURE_NAMES, pair_features
 from clustercoref.features.roles import OTHER, grammatical_roles
 
 
@@ -47,6 +51,54 @@ def test_a_language_without_lists_gets_none_of_the_english_ones():
     assert (grammatical_roles(document, document.mentions).role == OTHER).all()
     with pytest.raises(InputError, match="RuleDetector knows only English"):
         RuleDetector()(document)
+
+
+def without_lists(text, language=None):
+    document = replace(parse_brackets(text), language=language)
+    traits = MentionTraits(document, document.mentions, word_lists=False)
+    return mention_features(traits), pair_features(traits, *np.tril_indices(len(traits.start), -1))
+
+
+def test_without_word_lists_neither_the_language_nor_capitals_count():
+    text = "[Mr. Bo of York]1 said , “ [I]1 saw [the men]2 . ” [They]2 left [Bo]1 ."
+    expected = without_lists(text)
+    for other in (without_lists(text.lower()), without_lists(text, "fr")):
+        assert all(map(np.array_equal, other, expected))
+
+
+@pytest.mark.parametrize(
+    ("text", "same_words", "overlap"),
+    [
+        ("[Иван]1 [Ивана]1", 1, True),
+        ("[민수는]1 [민수에게]1", 1, True),
+        ("[王 经 理]1 [王 经理]1", 1, True),
+        ("[华为 公司]1 [华为]1", 0, True),
+        ("[华为]1 [深圳]2", 0, False),
+        ("[he]1 [the hen]2", 0, False),
+    ],
+)
+def test_wordings_match_across_endings_and_tokens(text, same_words, overlap):
+    features = dict(zip(LINK_FEATURE_NAMES, without_lists(text)[1][0], strict=True))
+    assert (features["same_words"], features["same_core"] > 0) == (same_words, overlap)
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("她来了。", "zh"),
+        ("Anna verlor ihren Hut.", "de"),
+        ("Ana perdió sus llaves.", "es"),
+        ("This book is free to copy. " * 40 + "Il ne savait pas ce qu'elle voulait. " * 900, "fr"),
+        *((text, None) for text in ["", "123 456", "😀", "Hi", "Tom ran. He fell.", "Anna sang."]),
+        ("Nguyễn Văn Đức lost his keys.", None),
+        ("Иван met Ольга. He smiled.", None),
+        ("Zhang Wei (张伟) said he would come.", None),
+        ("Ann said «je ne sais pas» and she left.", None),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_only_what_is_plainly_not_english_gets_a_code(text, code):
+    assert identify_language(text) == code
 
 
 def test_spaces_follow_the_language():
