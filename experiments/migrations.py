@@ -29,6 +29,19 @@ if TYPE_CHECKING:
 
 # What format 1 did without having a key for it.
 FORMAT_1_SETTINGS: dict[str, Any] = {"best_among": "learner"}
+# What these presets then set, apart from their base.
+FORMAT_1_PRESETS: dict[str, dict[str, Any]] = {
+    "litbank-gold": {},
+    "litbank-gold-rl": {
+        **{"policy.pass_bias": 0.0, "learner": "GroupPolicyGradient", "pretrain_epochs": 0},
+        **{"epochs": 14, "documents_per_update": 2, "learning_rate": 0.001},
+    },
+    "litbank": {
+        **{"detector": "LearnedDetector", "detector.threshold": 0.5, "detector.dropout": 0.2},
+        **{"policy.pass_bias": 0.0, "policy.pairs.gradient_share": 1.0, "pretrain_epochs": 6},
+        **{"epochs": 7, "documents_per_update": 1, "learning_rate": 0.001},
+    },
+}
 # A stored config may name one as its `start_from`, where it must not be taken for a path.
 RETIRED_MODELS = ("general-v1", "literary-v1")
 

@@ -17,7 +17,7 @@ import torch
 from intervals import BySeed, counts_of, figures, print_table, table
 
 from clustercoref import load_corpus
-from clustercoref.agents import ClarkManning, Expectation, MentionRanker, PairNetwork, Resolver
+from clustercoref.agents import ClarkManning, Expectation, PairNetwork, Resolver
 from clustercoref.agents.core.drawing import agreement
 from clustercoref.agents.core.oracle import entities_of
 from clustercoref.experiments import evaluate, load_config, load_policy, train
@@ -25,28 +25,23 @@ from clustercoref.metrics import Scores
 
 RUNS, SEEDS = Path("runs"), range(3)
 ONE_HEAD = {"policy.pairs.heads": 1, "detector.heads": 1}
-RANKER_SETTINGS = [(0.5, 0.5), (0.5, 1.0), (0.4, 0.5), (0.6, 0.5)]  # threshold and pass bias
+RANKER_SETTINGS = [(0.5, 0.5), (0.5, 0.0), (0.4, 0.5), (0.6, 0.5)]  # threshold and pass bias
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1.01)
 
 
 @cache
 def run_of(name: str, seed: int) -> Path:
-    settings = {"seed": seed} | (ONE_HEAD if name == "litbank-one-head" else {})
-    return train(load_config("litbank", settings), RUNS / f"{name}-{seed}", resume=True).folder
+    preset, settings = ("litbank", ONE_HEAD) if name == "litbank-one-head" else (name, {})
+    config = load_config(preset, {"seed": seed, **settings})
+    return train(config, RUNS / f"{name}-{seed}", resume=True).folder
 
 
 def agent(seed: int) -> Any:
     return load_policy(run_of("litbank", seed))
 
 
-@cache
 def ranker(seed: int) -> Any:
-    """The agent's supervised epochs train a ranker alone, so `litbank-ranker` goes on from them."""
-    start: Any = load_policy(run_of("litbank", seed), weights="pretrained")
-    policy: Any = MentionRanker(start.pairs, pass_bias=0.5)
-    policy.detector, start.detector.threshold = start.detector, 0.5
-    config = load_config("litbank-ranker", {"seed": seed, "pretrain_epochs": 0})
-    return train(config, RUNS / f"litbank-ranker-{seed}", resume=True, policy=policy).policy
+    return load_policy(run_of("litbank-ranker", seed))
 
 
 def scored(policy: Callable[[int], Any], split: str, **settings: Any) -> BySeed:
@@ -89,8 +84,7 @@ def ablations() -> None:
     others = {
         "greedy play": scored(agent, "dev", expectation=None),
         "play for the expected B³": scored(agent, "dev", expectation=Expectation(reward="b3")),
-        "no drop, and a threshold of 0.5": scored(agent, "dev", drop=False, threshold=0.5),
-        "the ranker's probabilities, likewise": scored(
+        "the ranker's probabilities, without drop": scored(
             ranker, "dev", **settings | {"expectation": Expectation()}
         ),
         "one head, against seed 0": [counts_of(one_head, load_corpus("litbank", "dev"))],
@@ -121,7 +115,7 @@ def calibration() -> None:
 def rewards() -> None:
     """An agent with random weights learns the game with drop over the one-head run's detector."""
     supervised: Any = load_policy(run_of("litbank-one-head", 0))
-    config, its = load_config("litbank-gold-rl"), supervised.pairs
+    config, its = load_config("litbank-gold-rl", {"epochs": 6}), supervised.pairs
     encoder = its.encoder.for_detector()
     torch.manual_seed(0)
     torch.nn.init.zeros_(encoder.mix)

@@ -1,5 +1,5 @@
 # Every trained system on LitBank's fold 0 and on OntoGUM. families.py runs it and prints the tables.
-# All systems take one document at a time, with exact gradients.
+# All systems take one document at a time, with exact gradients but for the preset litbank.
 variants:
   litbank-mention-pair: {base: mention-pair}
   litbank-linear-ranker: {base: linear-ranker}

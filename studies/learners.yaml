@@ -12,7 +12,7 @@ variants:
   ranker-rescaling: {base: litbank-gold-ranker, learner: RewardRescaling}
 
   # From random weights and rewards alone:
-  scratch-group: {base: litbank-gold-rl}
+  scratch-group: {base: litbank-gold-rl, learner.games: 8, epochs: 14}
   scratch-ppo:
     base: litbank-gold-rl
     learner: PPO

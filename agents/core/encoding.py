@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from clustercoref.agents.core.policy import BatchPolicy
 
 _PLAYED = "played"  # among a gold passage's outputs
-GIVEN = "given"  # among a text's: whether its mentions are known to be real
+GIVEN = "given"  # among a text's: whether its mentions are not those of the model's own detector
 
 
 class EncodedDocument(NamedTuple):
@@ -43,7 +43,7 @@ def encode_documents(
     """As `encode_document` gives each, but short ones share the passes of the encoder."""
     for text, document, own in zip(_read(policy, documents), documents, mentions, strict=True):
         text = _detected(text, detector := detector_for(policy, own))
-        text = text.with_output(GIVEN, not isinstance(detector, MentionDetector))
+        text = text.with_output(GIVEN, not detector or detector is not detector_of(policy))
         yield encode_mentions(policy, document, text, mentions_in(text, document, detector))
 
 

@@ -98,11 +98,11 @@ def add_expectation_flags(parser: ArgumentParser) -> None:
 def choose_expectation(policy: BatchPolicy, args: Namespace, singletons: str) -> None:
     if args.draws is None and not args.play_for:
         return
-    usual = expectation_of(policy) or Expectation()
+    usual = expectation_of(policy) or Expectation(singletons=singletons)
     draws = usual.draws if args.draws is None else args.draws
     if args.play_for and not draws:
         raise InputError("--play-for has no use with --draws 0")
-    set_expectation(policy, draws, args.play_for or usual.reward, singletons)
+    set_expectation(policy, draws, args.play_for or usual.reward, usual.singletons)
 
 
 def add_loading_flags(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from clustercoref.experiments.runs.folder import Run
 from clustercoref.experiments.runs.names import run_of
 from clustercoref.experiments.runs.trust import check_parsed
 
-_OF_THE_MODEL = ("policy", "detector", "pretrain_epochs")
+_OF_THE_MODEL = ("policy", "detector", "draws", "play_for", "pretrain_epochs")
 _OF_ONE_RUN = (
     *("label", "seed", "device", "threads", "init", "start_from"),
     *("frozen_epochs", "best_among", "allow_seen"),

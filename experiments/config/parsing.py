@@ -33,6 +33,7 @@ from clustercoref.experiments.config.settings import (
     is_of_a_preset,
     mapping_settings,
     read_settings,
+    with_format_1_presets,
 )
 from clustercoref.experiments.migrations import with_format_1_defaults
 from clustercoref.experiments.runs.folder import Run
@@ -72,7 +73,7 @@ def resolve_config(
 ) -> Config:
     """`format_1` gives the defaults under which runs of that format were started."""
     check_run_configs(settings, allow)
-    settings = anchored(settings)
+    settings = anchored(list(with_format_1_presets(settings)) if format_1 else settings)
     if source := model_to_continue(settings, resumed):
         model_only = format_1 or any(map(is_of_a_preset, settings))
         settings = continued(settings, source, allow, model_only)

@@ -3,13 +3,14 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 from clustercoref.errors import InputError, located, unknown
-from clustercoref.experiments.migrations import FORMAT_1_SETTINGS
+from clustercoref.experiments.migrations import FORMAT_1_PRESETS, FORMAT_1_SETTINGS
 from clustercoref.files import PathLike, read_text
 
 _PRESETS = Path(__file__).parent / "presets"
@@ -34,6 +35,15 @@ class Setting(NamedTuple):
 
 def is_of_a_preset(setting: Setting) -> bool:
     return bool(setting.file and setting.file.parent == _PRESETS)
+
+
+def with_format_1_presets(settings: Iterable[Setting]) -> Iterator[Setting]:
+    """A preset that has changed gives what it gave when a run or a sweep was started from it."""
+    for file, own in groupby(settings, lambda setting: setting.file):
+        if file and file.parent == _PRESETS and file.stem in FORMAT_1_PRESETS:
+            yield from (Setting(*item, f"{file}:1") for item in FORMAT_1_PRESETS[file.stem].items())
+        else:
+            yield from own
 
 
 def presets() -> list[str]:

@@ -15,7 +15,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from clustercoref.agents import BatchPolicy, Oracle, Playthrough, evaluating
 from clustercoref.agents.core.encoding import encode_document, encoding_of
-from clustercoref.agents.core.expecting import deciding_game
+from clustercoref.agents.core.expecting import deciding_game, expectation_of
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import Mentions, detector_for, in_language_of
 from clustercoref.agents.core.oracle import entities_of
@@ -65,19 +65,23 @@ def breakdown(
     mentions = detector_for(policy, mentions) or "gold"
     counts: Counter[tuple[str, str]] = Counter()
     pronouns: list[bool] = []
-    for document in progress(documents, "analysing"):
-        document = in_language_of(policy, document)
-        with evaluating(policy):
-            game = deciding_game(encode_document(policy, document, mentions))
-            played = play_through(partial(roll_out, [game], 1), greedy)
-        counts.update(_anaphor_counts(document, played.episode.clusters))
-        counts.update(_cause_counts(document, played))
-        pronouns += _third_person_answers(document, played)
     with evaluating(policy):
         oracle = _OracleInPlaceOf(policy)
         ceiling = evaluate(
             oracle, documents, singletons, mentions, allow_seen=allow_seen, unlabelled=unlabelled
         )
+    for document, by_oracle in zip(
+        progress(documents, "analysing"), ceiling.documents, strict=True
+    ):
+        document = in_language_of(policy, document)
+        with evaluating(policy):
+            game = deciding_game(encode_document(policy, document, mentions))
+            played = play_through(partial(roll_out, [game], 1), greedy)
+        # What the first game offered and the draws left out of the second was the policy's choice.
+        had = by_oracle.clusters if expectation_of(policy) else ()
+        counts.update(_anaphor_counts(document, played.episode.clusters))
+        counts.update(_cause_counts(document, played, _rightly_resolved(document.clusters, had)))
+        pronouns += _third_person_answers(document, played)
     offered = Counter(chain(*map(_offer_counts, documents, ceiling.documents)))
 
     def recall(distance: str) -> dict[str, Any]:
@@ -199,19 +203,25 @@ def _third_person_answers(document: Document, played: Playthrough) -> list[bool]
     ]
 
 
-def _cause_counts(document: Document, played: Playthrough) -> Iterator[tuple[str, str]]:
+def _cause_counts(
+    document: Document, played: Playthrough, declined: Collection[Span]
+) -> Iterator[tuple[str, str]]:
     gold, found = document.clusters, played.episode.clusters
     right = _rightly_resolved(gold, found)
     index = {span: i for i, span in enumerate(played.episode.state.mentions)}
     detected = _resolved_among(gold, set(chain(*found)))  # and not dropped
     real = _resolved_among(found, set(document.mentions))
-    last_offers = _last_right_offers(document, played)
+    resolved = _previous(found)
+    last_offers = {
+        index[span]: "chose_wrongly" if span in resolved else "passed" for span in declined
+    }
+    last_offers |= _last_right_offers(document, played)
     missed = {
         span: last_offers.get(index[span], "not_offered") if span in detected else "detection"
         for span in _previous(gold).keys() - right
     }
     yield from ((cause, "missed") for cause in missed.values())
-    for span in _previous(found).keys() - right:
+    for span in resolved.keys() - right:
         if span not in real:
             yield "detection", "wrong"
         elif missed.get(span) in ("detection", "not_offered"):

@@ -101,7 +101,7 @@ def load_detector(
         lender = load_policy(name, device=device, allow=allow)
         if not (own := detector_of(lender)):
             raise InputError(f"{name} has no mention detector")
-        if can_drop(lender) and not can_drop(policy) and hasattr(own, "threshold"):
+        if can_drop(lender) and hasattr(own, "threshold"):
             own.threshold = max(own.threshold, 0.5)  # its own policy dropped the unlikely ones
         if name in BUNDLED and not detector_of(policy):
             # A policy that only ever met gold mentions would merge the doubtful candidates too.

@@ -7,7 +7,7 @@ import pytest
 
 from clustercoref.agents import Expectation, StringMatch
 from clustercoref.envs import read_trajectory
-from clustercoref.experiments import load_policy
+from clustercoref.experiments import load_config, load_policy
 from clustercoref.experiments.runs.models import load_detector
 
 WHOLE_TASK = """
@@ -39,7 +39,12 @@ def test_one_run_holds_the_heads_and_the_way_to_play(cli, refusal):
     assert (
         figures("--draws", 0)["conll"] != expected["conll"] != figures("--play-for", "muc")["conll"]
     )
-    assert figures("--mentions", "gold")["mentions"]["f1"] == 1
+    given = figures("--mentions", "gold", "--breakdown")
+    assert given["mentions"]["f1"] == 1
+    on_offer, causes = given["breakdown"]["on_offer"]["all"], given["breakdown"]["causes"]
+    assert causes["not_offered"]["missed"] <= round(on_offer["anaphors"] * (1 - on_offer["recall"]))
+    dropping = ["--singletons", "drop"]
+    assert figures(*dropping) == figures(*dropping, "--draws", 6)
 
     cli("inspect", "--model", "run", "--save", "played.json", "--html", "played.html")
     assert read_trajectory("played.json").agenda == "easy-first"
@@ -52,3 +57,8 @@ def test_predict_takes_draws_for_any_model(cli, detecting_run):
     flags = ["predict", "text.txt", "--model", detecting_run, "--json", "--singletons"]
     chances = json.loads(cli(*flags, "--draws", 4).out)["probabilities"]
     assert chances and all(4 * chance in range(5) for cluster in chances for chance in cluster)
+
+
+def test_a_continued_model_keeps_its_way_to_play(cli, quick):
+    cli("train", *quick, "--draws", 3, "--out", "run")
+    assert load_config("litbank-gold", {"start_from": "run"}).draws == 3

@@ -75,3 +75,20 @@ def test_the_defaults_of_format_1_hold_for_own_files_and_a_warm_start(cli):
     then, now = (plan(Path("s.yaml"), format_1=old).runs[0].config for old in (True, False))
     assert (then.data.singletons, then.learning_rate, then.schedule) == ("keep", 0.001, None)
     assert (now.data.singletons, now.learning_rate, now.schedule) == ("drop", 0.0001, "LinearLR")
+
+
+@pytest.mark.parametrize(
+    ("preset", "epochs", "threshold"),
+    [("litbank-gold-ranker", 5, None), ("litbank-gold-rl", 14, None), ("litbank", 7, 0.5)],
+)
+def test_a_sweep_of_format_1_keeps_the_presets_that_it_began_with(
+    tmp_path, preset, epochs, threshold
+):
+    (file := tmp_path / "s.yaml").write_text(f"base: {preset}\ngrid: {{seed: [0, 1]}}")
+    then, now = (plan(file, format_1=old).runs[0].config for old in (True, False))
+    assert then.policy["init_args"]["pairs"] != now.policy["init_args"]["pairs"]
+    pairs = load_config("litbank-gold-all-pairs").policy["init_args"]["pairs"]["init_args"]
+    exact = {"gradient_share": 1.0} if threshold else {}
+    assert then.policy["init_args"]["pairs"]["init_args"] == pairs | exact
+    assert (then.epochs, then.draws, then.policy["init_args"]["drop"]) == (epochs, 0, False)
+    assert (then.detector and then.detector["init_args"]["threshold"]) == threshold
