@@ -112,6 +112,6 @@ def _agreed_links(drawn: Ints) -> Links:
     follows = (ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)
     keys = np.unique(order[:, 1:][follows] * mentions + order[:, :-1][follows])
     i, j = np.divmod(keys, max(mentions, 1))
-    shares = sum((labels[i] == labels[j]) & (labels[i] >= 0) for labels in drawn) / len(drawn)
+    shares = np.mean([(labels[i] == labels[j]) & (labels[i] >= 0) for labels in drawn], axis=0)
     kept, own = shares >= _LEAST_AGREEMENT, np.arange(mentions)
     return Links(np.r_[i[kept], own], np.r_[j[kept], own], np.r_[shares[kept], np.zeros(mentions)])

@@ -161,9 +161,9 @@ class LearnedDetector(MentionDetector, nn.Module):
         vectors = self.encoder(document) if whole else self.encoder.at(document, offsets)
         tokens = self._in_context(document, vectors)
         sums = nn.functional.pad(self.inside(tokens)[..., 0].cumsum(0), (0, 0, 1, 0))
-        ends = [self.first(tokens).contiguous(), self.last(tokens).contiguous(), sums]
-        inputs = [*ends, self.width.weight, *self.score.parameters()]
-        layers = partial(self._of_spans, *ends)
+        first, last = self.first(tokens).contiguous(), self.last(tokens).contiguous()
+        inputs = [first, last, sums, self.width.weight, *self.score.parameters()]
+        layers = partial(self._of_spans, first, last, sums)
         return over_pairs_sampled(
             layers, offsets.searchsorted(spans).T, inputs, self.gradient_share
         )
