@@ -28,7 +28,7 @@ class Coreference:
         return next(self.pipe([doc]))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
+        for docs in minibatch(stream, batch_size):  # type: ignore[no-untyped-call]
             found = self._predict([doc.text for doc in docs])
             yield from map(_marked, docs, found)
 

@@ -1,0 +1,112 @@
+policy:
+  class_path: clustercoref.agents.ClarkManning
+  init_args:
+    pairs:
+      class_path: clustercoref.agents.PairNetwork
+      init_args:
+        encoder:
+          class_path: clustercoref.agents.MultilingualEncoder
+          init_args:
+            name: FacebookAI/xlm-roberta-base
+            revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+            layers:
+            - 5
+            - 7
+            - 9
+            window: 512
+            overlap: 64
+            int8: false
+            scheme: openboek
+        mention_size: 256
+        product_size: 76
+        hidden_size: 128
+        size: 64
+        dropout: 0.2
+        genres: false
+        gradient_share: 0.1
+        all_pairs_up_to: 0
+        dialogue: false
+        word_lists: false
+        heads: 1
+        nearest: 32
+    pooling:
+      class_path: clustercoref.agents.SummingPooling
+    cluster_size: 0
+    agenda: left-to-right
+    max_candidates: 8
+    links_per_mention: 4
+    pass_bias: 0.0
+    drop: false
+learner:
+  class_path: clustercoref.agents.LearningToSearch
+  init_args:
+    loss: margin
+    cost_scale: 1.0
+    oracle_decay: 0.8
+    oracle_epochs: 0
+    rollout_steps: 0
+    state_share: 1.0
+    supervised_weight: 1.0
+    temperature: 0.0
+detector:
+  class_path: clustercoref.agents.LearnedDetector
+  init_args:
+    encoder: null
+    proposals: null
+    threshold: 0.35
+    per_token: 0.4
+    max_width: 40
+    joint: false
+    size: 256
+    dropout: 0.2
+    genres: false
+    heads: 1
+    gradient_share: 0.05
+reward: b3
+reward_singletons: keep
+data:
+  name: litbank
+  fold: 0
+  train:
+  - litbank
+  - ontogum-open
+  - openboek
+  - fr-litbank
+  dev: null
+  test: null
+  singletons: keep
+  weights:
+  - 1.0
+  - 1.0
+  - 1.2
+  - 0.4
+  format: null
+  language: null
+label: null
+seed: 0
+init: null
+pretrain_epochs: 5
+pretrain_learning_rate: 0.001
+epochs: 1
+learning_rate: 0.0003
+weight_decay: 0.01
+average: 0.995
+device: cpu
+start_from: null
+documents_per_update: 1
+optimiser: AdamW
+optimiser_arguments: null
+schedule: null
+schedule_arguments: null
+rate_factors: null
+max_gradient_norm: 1.0
+score_every: null
+patience: null
+piece_size: 400
+gather_below: 0
+frozen_epochs: 0
+best_among: all
+allow_seen: false
+draws: 0
+play_for: null
+threads: 1
