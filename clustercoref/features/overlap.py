@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from clustercoref.compiled import kernel
 
-Ints, Floats = NDArray[np.int64], NDArray[np.float32]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
 # A Han character, a kana or a Hangul syllable says about as much as three letters.
 _DENSE = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af]"
 _FRAGMENT = re.compile(f"(?=({_DENSE}.|.{{1,3}}?{_DENSE}|.{{4}}))")
