@@ -76,7 +76,7 @@ def _batch_step(games: ClusterMergeBatchEnv, actions: Actions, steps: int, clock
         playing = ~ended  # a step that only resets a game does not count
         _, _, ended, _, infos = games.step(actions[infos["document"], places])
         places = (places + 1) * playing
-        played += np.count_nonzero(playing)
+        played += int(np.count_nonzero(playing))
     return float(1e6 * (clock() - started) / played)
 
 

@@ -104,7 +104,7 @@ def _round(
         bits, top = row.view(np.int32), np.int32(0)  # as integers, the search is vectorised
         for j in range(len(row)):
             top = max(top, np.int32(bits[j] & 0x7FFFFFFF))
-        steps[i] = max(np.int32(top).view(np.float32), 1e-30) / largest
+        steps[i] = max(float(np.int32(top).view(np.float32)), 1e-30) / largest
         per_step = np.float32(1) / steps[i]
         for j in range(len(row)):
             rounded[i, j] = np.int32(row[j] * per_step + np.float32(_MIDDLE + 0.5))

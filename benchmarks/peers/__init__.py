@@ -58,6 +58,6 @@ def _own_python() -> Path:
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     libraries = Path(sysconfig.get_path("purelib", "venv", {"base": str(venv)}))
     (libraries / "shared.pth").write_text(sysconfig.get_path("purelib"))
-    install = [python, "-m", "pip", "install", "--quiet", *_REQUIREMENTS]
+    install = [str(python), "-m", "pip", "install", "--quiet", *_REQUIREMENTS]
     subprocess.run(install, stdout=sys.stderr, check=True)
     return python
