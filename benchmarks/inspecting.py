@@ -14,7 +14,8 @@ from clustercoref.experiments import load_config, train
 def measure(workload: Workload) -> Iterator[Row]:
     corpus, name = workload.novel
     settings = {"policy.pairs.encoder": "HashedEncoder", "pretrain_epochs": 1, "epochs": 1}
-    config = load_config("fr-litbank", {**settings, "data.name": corpus})
+    # So little training may leave it always passing, and heat maps of single mentions are cheap.
+    config = load_config("fr-litbank", {**settings, "data.name": corpus, "policy.pass_bias": -20})
     first, second, *_ = load_corpus("sample", "train")
     with TemporaryDirectory() as folder:
         run, page = Path(folder, "run"), Path(folder, "page.html")
