@@ -29,7 +29,7 @@ class Coreference:
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):  # type: ignore[no-untyped-call]
-            found = self._predict([doc.text for doc in docs])
+            found: Any = self._predict([doc.text for doc in docs])
             yield from map(_marked, docs, found)
 
 
