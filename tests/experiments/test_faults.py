@@ -42,6 +42,7 @@ def run_apart(*arguments, limits=(), **environment):
 
 
 def test_a_disk_with_no_room_leaves_the_run_ready_to_resume(cli, quick):
+    quick += ["--language", "en"]  # or py3langid would be the first to write a file
     cli("train", *quick, "--out", "run")
     before, longer = files("run"), ["train", *quick, "--out", "run", "--resume", "--epochs", 3]
     message = run_apart(*longer, limits=[(resource.RLIMIT_FSIZE, 200_000)])
