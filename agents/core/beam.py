@@ -3,8 +3,7 @@
 import numpy as np
 
 from clustercoref.agents.core.encoding import EncodedDocument
-from clustercoref.agents.core.loop import start
-from clustercoref.agents.core.memory import give_memory
+from clustercoref.agents.core.loop import game_without_gold
 from clustercoref.agents.core.scores import scores_of
 from clustercoref.envs import Offers
 
@@ -12,8 +11,7 @@ from clustercoref.envs import Offers
 def beam_search(document: EncodedDocument, width: int) -> Offers:
     """The last offers of the best game."""
     policy, encoded = document.policy, document.encoded
-    give_memory(episodes := start([document], 1), [document], encoded)
-    games, totals = episodes.offers.fork(), np.zeros(1)
+    games, totals = game_without_gold(document), np.zeros(1)
     while not games.done.all():
         scores = scores_of(policy, encoded, games.offers)
         sums = totals[:, None] + scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)

@@ -7,36 +7,22 @@ and a dropped mention has -1.
 import numpy as np
 
 from clustercoref.agents.core.encoding import EncodedDocument
-from clustercoref.agents.core.loop import sampler, start
-from clustercoref.agents.core.memory import give_memory
+from clustercoref.agents.core.loop import LONG, game_without_gold, sampler
 from clustercoref.agents.core.scores import scores_of
-from clustercoref.envs.core.dynamics import DROPPED, Ints, Reals
-from clustercoref.envs.core.games import Games
+from clustercoref.envs.core.dynamics import Ints, Reals
 from clustercoref.terminal import progress
-
-_LONG = 5000  # mentions, from which it shows its progress
 
 
 def draw(document: EncodedDocument, draws: int, seed: int) -> Ints:
     """[draws, mentions]: the clusterings of so many games with sampled actions."""
-    document = document._replace(gold=document.gold.without_clusters())
-    give_memory(episodes := start([document], 1), [document], document.encoded)
-    games, sample = episodes.offers.fork().select([0] * draws), sampler(np.random.default_rng(seed))
-    shown = progress(range(len(document.board.mentions)), "drawing", fewest=_LONG)
+    games = game_without_gold(document).select([0] * draws)
+    sample = sampler(np.random.default_rng(seed))
+    shown = progress(range(len(document.board.mentions)), "drawing", fewest=LONG)
     while not games.done.all():
         next(shown, None)
         offers = games.offers
         games.step(sample(offers, scores_of(document.policy, document.encoded, offers)))
-    return labels_of(games, len(document.board.mentions))
-
-
-def labels_of(games: Games, mentions: int) -> Ints:
-    """[games, mentions]: a cluster's label is the mention that leads it."""
-    position, playing = games._position, games._playing
-    labels = position.leaders[playing, :mentions].astype(np.int64)
-    while ((above := np.take_along_axis(labels, labels, axis=1)) != labels).any():
-        labels = above
-    return np.where(position.marks[playing, :mentions] <= DROPPED, -1, labels)
+    return games._labels(len(document.board.mentions))
 
 
 def clusters_of(labels: Ints) -> list[list[int]]:

@@ -11,7 +11,7 @@ from clustercoref.agents.core.model import no_gradients
 from clustercoref.agents.core.policy import BatchPolicy, can_drop
 from clustercoref.agents.core.rollouts import Move, Rollouts
 from clustercoref.agents.core.scores import Scores, scores_of
-from clustercoref.envs import Episodes, Offers
+from clustercoref.envs import Episodes, Games, Offers
 from clustercoref.envs.core.agendas import Rules
 from clustercoref.envs.core.boards import Boards
 from clustercoref.envs.core.dynamics import Ints
@@ -20,7 +20,7 @@ from clustercoref.terminal import progress
 
 ChooseActions = Callable[[Offers, Scores], Ints]
 Watch = Callable[[Episodes], object]
-_LONG = 5000  # mentions, from which play shows its progress
+LONG = 5000  # mentions, from which play shows its progress
 
 
 def best_actions(offers: Offers, scores: Scores) -> Ints:
@@ -51,7 +51,7 @@ def roll_out(
     with no_gradients():
         give_memory(episodes, documents, encoded)
         turns = max(np.count_nonzero(np.diff(d.board.links.anaphors)) for d in documents)
-        shown = progress(range(turns), "merging", fewest=_LONG)
+        shown = progress(range(turns), "merging", fewest=LONG)
         while np.count_nonzero((offers := episodes.offers).done) < len(offers):
             next(shown, None)
             scores = scores_of(policy, encoded, offers)
@@ -73,6 +73,13 @@ def start(
     rules = Rules(policy.agenda, policy.max_candidates, policy.links_per_mention, can_drop(policy))
     golds, each = [d.gold.plain for d in documents], np.arange(len(documents)).repeat(games)
     return Episodes(golds, boards, rules, each, reward, singletons)
+
+
+def game_without_gold(document: EncodedDocument) -> Games:
+    """A new game, which carries the policy's memory, to search or to sample from."""
+    document = document._replace(gold=document.gold.without_clusters())
+    give_memory(episodes := start([document], 1), [document], document.encoded)
+    return episodes.offers.fork()
 
 
 def joined(policy: BatchPolicy, encodings: Sequence[Any]) -> Any:

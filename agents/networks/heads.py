@@ -26,6 +26,11 @@ class HeadsLinear(nn.Linear):
         return torch.baddbmm(self.bias.view(self.heads, 1, -1), by_head, weights).transpose(0, 1)
 
 
+def score_entries(heads: int) -> int:
+    """How many of the last entries of r_m are scores: each head's and, of several, their mean."""
+    return heads + (heads > 1)
+
+
 def for_each_head(rows: Tensor, heads: int) -> Tensor:
     """From [rows, size] to [rows, heads, size], without a copy."""
     return rows[:, None].expand(-1, heads, -1)

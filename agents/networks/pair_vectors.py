@@ -1,6 +1,7 @@
 """The vectors r_m of a document's candidate pairs of mentions."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 
 from clustercoref.agents.networks.blocks import Layers, over_pairs
 from clustercoref.agents.networks.candidates import CandidatePairs
+from clustercoref.agents.networks.heads import score_entries
 from clustercoref.agents.networks.pooling import Pooling
 from clustercoref.agents.networks.segments import reduce_rows
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Links, Offers
@@ -41,6 +43,7 @@ class PairVectors:
     """
 
     drops: Tensor | None = None  # [mentions]: the log-odds of drop against all other actions
+    mention_vectors: Tensor  # [mentions, any size], where a PairNetwork made one document's
     heads = 1  # with more, each one's own score comes before the last entry, which is their mean
 
     def __init__(
@@ -198,21 +201,21 @@ class PairVectors:
 
     def with_mention_scores(self, scores: Tensor) -> "PairVectors":
         """Add both mentions' own scores to each pair's."""
-        entries = 1 + self.heads * (self.heads > 1)
-        return self.changed(partial(_plus_mention_scores, scores, entries), self.alone)
+        change = partial(_plus_mention_scores, scores, score_entries(self.heads))
+        return self.changed(change, self.alone)
 
     def scores_by_head(self) -> Iterator[tuple[Tensor, Tensor]]:
         """Each head's scores of the pairs, and of no antecedent."""
+        heads = min(self.heads, self.pairs.shape[1])  # a large book keeps only their mean
         own = (
-            slice(-1 - self.heads, -1)
-            if min(self.heads, self.pairs.shape[1]) > 1
-            else slice(-1, None)
+            vectors[:, -score_entries(heads) :][:, :heads] for vectors in (self.pairs, self.alone)
         )
-        return zip(self.pairs[:, own].unbind(1), self.alone[:, own].unbind(1), strict=True)
+        return zip(*(scores.unbind(1) for scores in own), strict=True)
 
     def changed(self, change: Change, alone: Tensor) -> "PairVectors":
-        layers = self._layers and partial(_changed_layers, self._layers, change)
-        changed = PairVectors(change(self.pairs, *self.ends), alone, self.candidates, layers)
+        changed = copy(self)
+        changed.pairs, changed.alone = change(self.pairs, *self.ends), alone
+        changed._layers = self._layers and partial(_changed_layers, self._layers, change)
         changed.heads = self.heads if alone.shape == self.alone.shape else 1
         return changed
 

@@ -14,7 +14,7 @@ from clustercoref.agents.networks.blocks import over_pairs_sampled
 from clustercoref.agents.networks.candidates import CandidatePairs
 from clustercoref.agents.networks.dropout import Dropout
 from clustercoref.agents.networks.genres import GenreVector
-from clustercoref.agents.networks.heads import MOST_HEADS, HeadsLinear, for_each_head
+from clustercoref.agents.networks.heads import MOST_HEADS, HeadsLinear, for_each_head, score_entries
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.networks.pruning import ALL_PAIRS_UP_TO, NEAREST, candidate_pairs
 from clustercoref.document import Document, Span
@@ -89,7 +89,7 @@ class PairNetwork(nn.Module):
         check_range("all_pairs_up_to", all_pairs_up_to, 0, ALL_PAIRS_UP_TO)
         check_range("heads", heads, 1, MOST_HEADS)
         check_range("nearest", nearest, 1, ALL_PAIRS_UP_TO)
-        self.heads, self.size = heads, size + heads * (heads > 1)
+        self.heads, self.size = heads, size - 1 + score_entries(heads)
         self.gradient_share, self.all_pairs_up_to = gradient_share, all_pairs_up_to
         self.encoder, self.mention_size = encoder or HashedEncoder(), heads * mention_size
         self.dropout, self.word_lists, self.nearest = Dropout(dropout), word_lists, nearest
@@ -130,11 +130,11 @@ class PairNetwork(nn.Module):
         passage, candidates = self._pruned(Passage.of(document), mentions)
         used, places = candidates.used, np.full(len(mentions), -1)
         places[used] = np.arange(len(used))
-        vectors = vectors.index_select(0, self.tensor(used)).unflatten(1, (self.heads, -1))
-        alone = _with_score(self.alone_vector(vectors).relu(), self.alone_score)
+        by_head = vectors.index_select(0, self.tensor(used)).unflatten(1, (self.heads, -1))
+        alone = _with_score(self.alone_vector(by_head).relu(), self.alone_score)
         alone = spread(alone, used, len(mentions))
-        terms = [layer(vectors).contiguous() for layer in self.terms]
-        factors = [layer(vectors).contiguous() for layer in self.factors]
+        terms = [layer(by_head).contiguous() for layer in self.terms]
+        factors = [layer(by_head).contiguous() for layer in self.factors]
         traits = mention_traits(passage.plain, mentions, self.word_lists)
         parties = parties_of(passage.plain, mentions) if self.dialogue else None
         layers = partial(self._r_m, _Mentions(terms, factors, places, traits, parties))
@@ -142,7 +142,7 @@ class PairNetwork(nn.Module):
         inputs = [*terms, *factors, *(weight for layer in last for weight in layer.parameters())]
         sampled = partial(over_pairs_sampled, inputs=inputs, share=self.gradient_share)
         found = PairVectors.of(layers, alone, candidates, sampled)
-        found.heads = self.heads
+        found.heads, found.mention_vectors = self.heads, vectors
         return found
 
     def _r_m(self, of: _Mentions, anaphors: Ints, antecedents: Ints) -> Tensor:

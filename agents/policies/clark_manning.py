@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from clustercoref.agents.core.model import evaluating, reads_syntax
 from clustercoref.agents.core.policy import MergeShares
 from clustercoref.agents.core.shares import PairShares
+from clustercoref.agents.networks.entities import EntityNetwork
 from clustercoref.agents.networks.pair_vectors import PairVectors
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
@@ -40,6 +41,8 @@ class ClarkManning(Ranker):
         pass_bias: Added to pass's score outside training.
         drop: Whether it can drop a mention, by that mention's vector and a learned detector's odds.
         drop_bias: Added to drop's score outside training. On new text a detector is too sure.
+        entity_size: The length of each cluster's learned vector; 0 for none. As many entries of
+            r_c then say how well the two clusters' vectors match.
     """
 
     reads_mention_scores = True
@@ -55,10 +58,12 @@ class ClarkManning(Ranker):
         pass_bias: float = 0.0,
         drop: bool = False,
         drop_bias: float = 0.0,
+        entity_size: int = 0,
     ) -> None:
         super().__init__(max_candidates, pass_bias, drop_bias)
         Rules(agenda, max_candidates, links_per_mention, drop)  # checks them
         check_range("cluster_size", cluster_size, 0)
+        check_range("entity_size", entity_size, 0)
         self.agenda, self.links_per_mention = agenda, links_per_mention
         self.pairs, self.pooling = pairs or PairNetwork(), pooling or MaxMeanPooling()
         size = self.pairs.size
@@ -66,8 +71,11 @@ class ClarkManning(Ranker):
         pooled_size = self._pooled_size = len(self.pooling.pool(torch.zeros(1, size)))
         features = len(CLUSTER_FEATURE_NAMES)
         self.from_clusters = nn.Linear(features, cluster_size) if cluster_size else None
+        mention_size = self.pairs.mention_size
+        self.entities = EntityNetwork(mention_size, entity_size) if entity_size else None
         # Both start by reading the ranker's score, which is the last entry of r_m.
-        self.u = nn.Parameter((torch.arange(pooled_size + cluster_size) == size - 1).float())
+        entries = pooled_size + cluster_size + entity_size
+        self.u = nn.Parameter((torch.arange(entries) == size - 1).float())
         self.pass_weights = nn.Parameter((torch.arange(size) == size - 1).float())
         if drop:
             self._add_drop(self.pairs)
@@ -76,13 +84,24 @@ class ClarkManning(Ranker):
         """r_m of the pairs of mentions."""
         return self._with_detector(self.pairs, document, mentions)
 
+    def first_entities(self, encoded: PairVectors) -> Tensor | None:
+        return self.entities.first(encoded.mention_vectors) if self.entities else None
+
+    def merge_entities(self, encoded: PairVectors, left: Tensor, right: Tensor) -> Tensor:
+        if self.entities is None:
+            return cast(Tensor, super().merge_entities(encoded, left, right))
+        return self.entities.merge(left, right)
+
     def cluster_pair_vectors(self, encoded: PairVectors, offers: Offers) -> Tensor:
         """r_c of every merge: [rows, width, len(u)]. Masked ones are arbitrary."""
         pooled = encoded.pooled(offers, self.pooling)  # r_m, over the pairs across the clusters
-        if self.from_clusters is None:
-            return pooled
-        hidden = self.from_clusters(self.pairs.tensor(encoded.cluster_features(offers)))
-        return torch.cat([pooled, _CLUSTER_GAIN * hidden.relu()], dim=2)
+        of_clusters = []
+        if self.from_clusters:
+            features = self.pairs.tensor(encoded.cluster_features(offers))
+            of_clusters.append(self.from_clusters(features).relu())
+        if self.entities:
+            of_clusters.append(self.entities(*offers.entities))
+        return torch.cat([pooled, *(_CLUSTER_GAIN * part for part in of_clusters)], dim=2)
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
         r_c = self.cluster_pair_vectors(encoded, offers)
@@ -120,6 +139,8 @@ class ClarkManning(Ranker):
         """
         if not all(board.prepared and board.prepared.join == self.join for board in state._boards):
             raise InputError("an agent's features need its own encoding: give links=agent.prepare")
+        if self.entities:
+            raise InputError("an environment carries no entity vectors; use entity_size=0")
         rows = np.zeros((*state.action_mask.shape, len(self.u)), np.float32)
         if (live := ~state.done).any():
             with evaluating(self):

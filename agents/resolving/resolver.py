@@ -6,7 +6,7 @@ from typing import NamedTuple, overload
 
 import numpy as np
 
-from clustercoref.agents.core.drawing import agreement, labels_of
+from clustercoref.agents.core.drawing import agreement
 from clustercoref.agents.core.encoding import EncodedDocument, encode_documents
 from clustercoref.agents.core.expecting import ExpectedReward, deciding_game
 from clustercoref.agents.core.loop import roll_out
@@ -193,7 +193,7 @@ def _probabilities(played: Rollouts) -> dict[Span, float]:
     """The draws' agreement. Without draws, that of the merge that placed a mention."""
     [(policy, _, board, drawn)] = played.documents
     if isinstance(policy, ExpectedReward):
-        [labels] = labels_of(played.episodes._games, len(board.mentions))
+        [labels] = played.episodes._games._labels(len(board.mentions))
         return dict(zip(board.mentions, agreement(labels, drawn).tolist(), strict=True))
     firsts, found = list(board.mentions), {}  # by node; a merge adds the next
     for offers, [scores], [action], _ in played.moves:

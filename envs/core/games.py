@@ -149,6 +149,13 @@ class Games:
             merges[counts[k] : totals[k], rows[k], 0] = np.flatnonzero(dropped[k])
         return merges
 
+    def _labels(self, mentions: int) -> Ints:
+        """[games, mentions]: the mention that leads each one's cluster, or -1 if it is dropped."""
+        labels = self._position.leaders[self._playing, :mentions].astype(np.int64)
+        while ((above := np.take_along_axis(labels, labels, axis=1)) != labels).any():
+            labels = above
+        return np.where(self._position.marks[self._playing, :mentions] <= DROPPED, -1, labels)
+
     def _summaries_on(self, boards: Boards) -> Summaries:
         """`boards` are the games' own, or the same without their syntax."""
         if (hidden := boards is not self._boards) not in self._summaries:

@@ -10,9 +10,12 @@ from clustercoref import InputError, parse_brackets
 from clustercoref.agents import (
     PPO,
     BatchPolicy,
+    ClarkManning,
+    Expectation,
     GroupPolicyGradient,
     LearningToSearch,
     Lesson,
+    PairNetwork,
     Reinforce,
     RewardRescaling,
     StringMatch,
@@ -25,7 +28,7 @@ from clustercoref.agents import (
 )
 from clustercoref.agents.core.pieces import cuts_of, pieces_of
 from clustercoref.agents.learners.lesson import roll_out_all
-from clustercoref.envs import Games
+from clustercoref.envs import ClusterMergeEnv, Games
 
 
 def lesson(document):
@@ -210,3 +213,41 @@ def test_check_policy_names_their_faults(member, wrong, message):
     check_policy(Sums())
     with pytest.raises(InputError, match=message):
         check_policy(type("Wrong", (Sums,), {member: wrong})())
+
+
+def agent(entity_size=4, **pairs):
+    torch.manual_seed(0)
+    return ClarkManning(PairNetwork(None, 16, 8, 16, 8, **pairs), entity_size=entity_size).eval()
+
+
+def test_the_agent_with_them_starts_as_the_agent_without(story):
+    with_them, without = (play(agent(size), story).steps for size in (4, 0))
+    for ours, theirs in zip(with_them, without, strict=True):
+        assert list(ours.scores) == pytest.approx(list(theirs.scores), abs=1e-6)
+
+
+@pytest.mark.parametrize("pairs", [{}, {"heads": 2, "all_pairs_up_to": 0}])
+def test_the_agent_learns_to_merge_them(sample_dev, pairs):
+    policy = agent(**pairs)
+    policy.u.data[-4:] = 1
+    check_policy(policy)
+    lessons = [lesson(document) for document in sample_dev[:2]]
+    next(LearningToSearch().batch_updates(policy, lessons)).loss.backward()
+    assert all(weights.grad.any() for weights in policy.entities.parameters())
+
+
+def test_the_agents_shares_and_draws_take_them_in(story):
+    policy = agent()
+    policy.u.data[-4:] = 1
+    step = play(policy, story).steps[-1]
+    shares = policy.shares(policy.encode(story, story.mentions), step.state)
+    totals = [float(table.sum() + rest) for table, rest, *_ in shares]
+    assert totals == pytest.approx(list(step.scores)[1:], abs=1e-4)
+    policy.expectation = Expectation(draws=4)
+    assert resolve(policy, story).mentions == story.mentions
+
+
+def test_an_environment_refuses_the_features_of_an_agent_with_them(story):
+    policy = agent()
+    with pytest.raises(InputError, match="entity_size=0"):
+        ClusterMergeEnv([story], links=policy.prepare, features=policy.features).reset()
