@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from clustercoref.agents.core.passage import Passage
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.cache import Layers, cache_file, cached_layers, uncached_layers
+from clustercoref.agents.encoders.mixing import mixed
 from clustercoref.agents.encoders.spacing import line_breaks
 from clustercoref.agents.encoders.threads import side_by_side
 from clustercoref.agents.encoders.transformer import EncoderSettings, Transformer
@@ -121,9 +122,12 @@ class PretrainedEncoder(Encoder):
 
     def at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
         output: ModelOutput = self.read(document).outputs[self._model]
-        layers = self.standardise(output.at(offsets, self.mix.device))
-        mixed: Tensor = layers.flatten(1).T @ self.mix.softmax(0)
-        return mixed.view(-1, self.size)
+        scaling, shares = self.standardise, self.mix.softmax(0)
+        is_plain = shares.is_cpu and shares.dtype == torch.float32 and not scaling.is_calibrating
+        if is_plain and output.whole is not None and output.fresh is None:
+            return mixed(output.whole, offsets, scaling.mean, scaling.scale * shares[:, None, None])
+        layers: Tensor = scaling(output.at(offsets, self.mix.device))
+        return (layers.flatten(1).T @ shares).view(-1, self.size)
 
     def fixed_at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor | None:
         return self._layer_at(document, len(self.mix) // 2, offsets)
@@ -209,10 +213,18 @@ class _Standardise(nn.Module):
         self.register_buffer("mean", torch.zeros(layers, 1, size))
         self.register_buffer("square", torch.ones(layers, 1, size))
 
+    @property
+    def is_calibrating(self) -> bool:
+        return self.training and bool(self.count < _CALIBRATION_TOKENS)
+
+    @property
+    def scale(self) -> Tensor:
+        return (self.square - self.mean.square() + 0.01).rsqrt()
+
     def forward(self, layers: Tensor) -> Tensor:
-        if self.training and self.count < _CALIBRATION_TOKENS:
+        if self.is_calibrating:
             self.count += layers.shape[1]
             share, seen = layers.shape[1] / self.count, layers.detach()
             self.mean.lerp_(seen.mean(1, keepdim=True), share)
             self.square.lerp_(seen.square().mean(1, keepdim=True), share)
-        return (layers - self.mean).mul_((self.square - self.mean.square() + 0.01).rsqrt())
+        return (layers - self.mean).mul_(self.scale)

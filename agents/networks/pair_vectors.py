@@ -93,20 +93,19 @@ class PairVectors:
 
         In a long text those are the anaphor's candidate pairs alone. It is zero for masked merges.
         """
+        return by_offer(self._pooled_merges(offers, pooling), offers)
+
+    def _pooled_merges(self, offers: Offers, pooling: Pooling) -> Tensor:
+        """The same without the masked ones: [merges, any size]."""
         is_complete = bool(self.candidates.complete_ones)
         if 0 < self.candidates.complete_ones < len(self.candidates.complete):
             complete = self.candidates.complete[offers.documents]
             if (is_complete := bool(complete.any())) and not complete.all():
-                parts = [self.pooled(offers[rows], pooling) for rows in (complete, ~complete)]
-                order = np.argsort(~complete, kind="stable").argsort()
-                return torch.cat(parts)[tensor_like(self.alone, order)]
+                parts = [self._pooled_merges(offers[own], pooling) for own in (complete, ~complete)]
+                order = np.argsort(~complete.repeat(offers.counts), kind="stable").argsort()
+                return _take(torch.cat(parts), order)
         table, rows, counts = self._pooled_rows(offers, is_complete)
-        merges = pooling.over(table, tensor_like(table, rows), tensor_like(table, counts))
-        offered = offers.merge_mask
-        if len(merges) < offered.size:
-            places = tensor_like(merges, np.flatnonzero(offered))
-            merges = merges.new_zeros(offered.size, merges.shape[1]).index_copy(0, places, merges)
-        return merges.view(*offered.shape, -1)
+        return pooling.over(table, tensor_like(table, rows), tensor_like(table, counts))
 
     def linked(self, offers: Offers) -> Tensor:
         """r_m of the link behind each merge: [rows, width, size]. Masked ones are arbitrary."""
@@ -255,7 +254,17 @@ class PairVectors:
 
 def tensor_like(other: Tensor, array: np.ndarray) -> Tensor:
     """An array as a tensor on another's device. Torch cannot share one that is read-only."""
-    return torch.from_numpy(array if array.flags.writeable else array.copy()).to(other.device)
+    tensor = torch.from_numpy(array if array.flags.writeable else array.copy())
+    return tensor if other.is_cpu else tensor.to(other.device)
+
+
+def by_offer(merges: Tensor, offers: Offers) -> Tensor:
+    """From [merges, size] to [rows, width, size], with zeros for the masked ones."""
+    offered = offers.merge_mask
+    if len(merges) < offered.size:
+        places = tensor_like(merges, np.flatnonzero(offered))
+        merges = merges.new_zeros(offered.size, merges.shape[1]).index_copy(0, places, merges)
+    return merges.view(*offered.shape, merges.shape[1])
 
 
 def _take(table: Tensor, rows: Ints) -> Tensor:

@@ -147,7 +147,7 @@ class AttentionPooling(Pooling):
 
     def weights(self, vectors: Tensor, counts: Tensor) -> Tensor:
         _, odds = _odds((vectors @ self.query)[:, None], counts)
-        return odds / _sums(odds, counts).repeat_interleave(counts, dim=0)
+        return odds / _each(_sums(odds, counts), counts)
 
     def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
         return _sums(self.weights(vectors, counts) * vectors, counts)
@@ -160,7 +160,7 @@ def _odds(logits: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     """Each merge's maximum, and the exponential of each logit less that maximum."""
     peaks = MaxPooling()(logits.detach(), counts)
     # Below the floor a term adds nothing, and its gradient would be a slow denormal number.
-    return peaks, (logits - peaks.repeat_interleave(counts, dim=0)).clamp(min=-20).exp()
+    return peaks, (logits - _each(peaks, counts)).clamp(min=-20).exp()
 
 
 def _each(merges: Tensor, counts: Tensor) -> Tensor:

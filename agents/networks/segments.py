@@ -48,8 +48,9 @@ class _MaxAndMean(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         [table], (rows, counts) = ctx.saved_tensors, ctx.bags
         given = gradient.contiguous().numpy().reshape(len(counts), 2, table.shape[1])
-        out, scratch = np.zeros(table.shape, np.float32), np.empty((2, table.shape[1]), np.float32)
-        _spread(table.detach().numpy(), rows, counts, given, scratch, out)
+        out, size = np.zeros(table.shape, np.float32), table.shape[1]
+        scratch = np.empty(size, np.float32), np.empty(size, np.int32)
+        _spread(table.detach().numpy(), rows, counts, given, *scratch, out)
         return torch.from_numpy(out), None, None
 
 
@@ -71,27 +72,20 @@ def _pool(table: Floats, rows: Ints, counts: Ints, out: Floats) -> bool:
 
 @kernel
 def _spread(
-    table: Floats, rows: Ints, counts: Ints, gradient: Floats, scratch: Floats, out: Floats
+    table: Floats, rows: Ints, counts: Ints, gradient: Floats, peak: Floats, held: Any, out: Floats
 ) -> None:
     """A maximum's gradient goes to the first row that holds it."""
-    end, peak, owed = 0, scratch[0], scratch[1]
+    end = 0
     for bag in range(len(counts)):
-        start, end, of_mean = end, end + counts[bag], gradient[bag, 1]
+        start, end, of_max, of_mean = end, end + counts[bag], gradient[bag, 0], gradient[bag, 1]
         share = np.float32(1 / counts[bag])
-        if counts[bag] == 1:  # as most are
-            target = out[rows[start]]
-            for d in range(len(peak)):
-                target[d] += gradient[bag, 0, d] + of_mean[d]
-            continue
-        for d in range(len(peak)):
-            peak[d], owed[d] = -np.inf, gradient[bag, 0, d]
         for k in range(start, end):
-            row = table[rows[k]]
-            for d in range(len(row)):
-                peak[d] = row[d] if row[d] > peak[d] else peak[d]
+            row, own = table[rows[k]], np.int32(k - start)
+            for d in range(len(row)):  # it is vectorised only while no load is conditional
+                value, best, holder = row[d], peak[d], held[d]
+                is_best = (k == start) | (value > best)
+                peak[d], held[d] = value if is_best else best, own if is_best else holder
         for k in range(start, end):
-            row, target = table[rows[k]], out[rows[k]]
-            for d in range(len(row)):
-                paid = owed[d] if row[d] == peak[d] else np.float32(0)
-                target[d] += paid + of_mean[d] * share
-                owed[d] -= paid
+            target, own = out[rows[k]], np.int32(k - start)
+            for d in range(len(target)):
+                target[d] += of_max[d] * np.float32(held[d] == own) + of_mean[d] * share

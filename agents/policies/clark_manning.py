@@ -11,9 +11,10 @@ from clustercoref.agents.core.model import evaluating, reads_syntax
 from clustercoref.agents.core.policy import MergeShares
 from clustercoref.agents.core.shares import PairShares
 from clustercoref.agents.networks.entities import EntityNetwork
-from clustercoref.agents.networks.pair_vectors import PairVectors
+from clustercoref.agents.networks.pair_vectors import PairVectors, by_offer
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
+from clustercoref.agents.networks.readout import read_out
 from clustercoref.agents.policies.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Offers, State, batched
@@ -95,18 +96,45 @@ class ClarkManning(Ranker):
     def cluster_pair_vectors(self, encoded: PairVectors, offers: Offers) -> Tensor:
         """r_c of every merge: [rows, width, len(u)]. Masked ones are arbitrary."""
         pooled = encoded.pooled(offers, self.pooling)  # r_m, over the pairs across the clusters
-        of_clusters = []
-        if self.from_clusters:
-            features = self.pairs.tensor(encoded.cluster_features(offers))
-            of_clusters.append(self.from_clusters(features).relu())
-        if self.entities:
-            of_clusters.append(self.entities(*offers.entities))
-        return torch.cat([pooled, *(_CLUSTER_GAIN * part for part in of_clusters)], dim=2)
+        of_clusters = (_CLUSTER_GAIN * part for part in self._of_clusters(encoded, offers))
+        return torch.cat([pooled, *of_clusters], dim=2)
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
-        r_c = self.cluster_pair_vectors(encoded, offers)
-        passes = encoded.passing(offers) @ self.pass_weights
-        return self._with_drop(self._with_pass(passes, r_c @ self.u), encoded, offers)
+        passing, layer, u = encoded.passing(offers), self.from_clusters, self.u
+        if type(self).cluster_pair_vectors is not ClarkManning.cluster_pair_vectors:
+            merges = self.cluster_pair_vectors(encoded, offers) @ u
+        else:  # the same a part at a time, since putting r_c together would take most of the time
+            pooled = encoded._pooled_merges(offers, self.pooling)
+            if (
+                type(layer) is nn.Linear
+                and not self.entities
+                and u.is_cpu
+                and u.dtype == torch.float32
+                and not torch.is_grad_enabled()
+            ):
+                parts = passing, self.pass_weights, pooled, layer.weight, layer.bias, u
+                scores = read_out(
+                    offers.counts, encoded.cluster_features(offers), _CLUSTER_GAIN, *parts
+                )
+                if not self.training:
+                    scores[:, 0] += self.pass_bias
+                return self._with_drop(scores, encoded, offers)
+            others = self._of_clusters(encoded, offers)
+            of_pooled, *of_others = u.split([part.shape[-1] for part in (pooled, *others)])
+            merges = by_offer((pooled @ of_pooled)[:, None], offers)[..., 0]
+            for part, weights in zip(others, of_others, strict=True):
+                merges = merges + _CLUSTER_GAIN * (part @ weights)
+        scores = self._with_pass(passing @ self.pass_weights, merges)
+        return self._with_drop(scores, encoded, offers)
+
+    def _of_clusters(self, encoded: PairVectors, offers: Offers) -> list[Tensor]:
+        parts = []
+        if self.from_clusters:
+            features = self.pairs.tensor(encoded.cluster_features(offers))
+            parts.append(self.from_clusters(features).relu())
+        if self.entities:
+            parts.append(self.entities(*offers.entities))
+        return parts
 
     def shares(self, encoded: PairVectors, state: State) -> MergeShares:
         shares = self._pair_shares(encoded, state.offers)
