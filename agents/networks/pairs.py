@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from clustercoref.agents.core.passage import Passage
+from clustercoref.agents.encoders.attention import Attention, attention_at, attention_features
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.hashed import HashedEncoder
 from clustercoref.agents.networks.blocks import over_pairs_sampled
@@ -35,6 +36,7 @@ class _Mentions(NamedTuple):
     places: Ints  # [mentions]: each one's row in those, or -1
     traits: MentionTraits
     parties: Parties | None
+    attention: Attention | None  # of the used mentions' head words
 
 
 class PairNetwork(nn.Module):
@@ -58,6 +60,8 @@ class PairNetwork(nn.Module):
         heads: How many such networks read the one encoder. r_m is their mean, and has each one's
             own score as a further entry.
         nearest: How many nearest mentions those are. The far ones are two thirds as many.
+        attention: Whether a pair's features say how strongly a pretrained encoder's own attention
+            joins the two head words.
     """
 
     def __init__(
@@ -75,6 +79,7 @@ class PairNetwork(nn.Module):
         word_lists: bool = True,
         heads: int = 1,
         nearest: int = NEAREST,
+        attention: bool = False,
     ) -> None:
         super().__init__()
         for name, width in (
@@ -101,6 +106,8 @@ class PairNetwork(nn.Module):
         self.terms = nn.ModuleList(linear(mention_size, hidden_size) for _ in range(2))
         self.factors = nn.ModuleList(linear(mention_size, product_size) for _ in range(2))
         self.dialogue, features = dialogue, PAIR_FEATURES + dialogue * DIALOGUE_FEATURES
+        self.attention = attention
+        features += attention_features(self.encoder) if attention else 0
         self.from_pair = linear(product_size + features, hidden_size, bias=False)
         self.pair_vector = linear(hidden_size, size - 1)
         self.pair_score = linear(size - 1, 1)
@@ -137,7 +144,9 @@ class PairNetwork(nn.Module):
         factors = [layer(by_head).contiguous() for layer in self.factors]
         traits = mention_traits(passage.plain, mentions, self.word_lists)
         parties = parties_of(passage.plain, mentions) if self.dialogue else None
-        layers = partial(self._r_m, _Mentions(terms, factors, places, traits, parties))
+        words = traits.head[used]
+        attention = attention_at(self.encoder, passage, words) if self.attention else None
+        layers = partial(self._r_m, _Mentions(terms, factors, places, traits, parties, attention))
         last = (self.from_pair, self.pair_vector, self.pair_score)
         inputs = [*terms, *factors, *(weight for layer in last for weight in layer.parameters())]
         sampled = partial(over_pairs_sampled, inputs=inputs, share=self.gradient_share)
@@ -154,6 +163,8 @@ class PairNetwork(nn.Module):
         features = [self.tensor(pair_features(of.traits, anaphors, antecedents))]
         if of.parties:
             features.append(self.tensor(of.parties.features(anaphors, antecedents)))
+        if of.attention:
+            features.append(self.tensor(of.attention.between(*places)))
         inputs = torch.cat([product, *(for_each_head(f, self.heads) for f in features)], dim=2)
         hidden = self.from_pair(inputs)  # [pairs, heads, hidden_size]
         hidden += of.terms[0].index_select(0, i)

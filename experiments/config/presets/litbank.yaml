@@ -1,7 +1,7 @@
 # The agent on LitBank, finding its own mentions. It plays for the reward that it expects.
 base: litbank-gold
 policy:
-  pairs: {heads: 4}
+  pairs: {heads: 4, attention: true, dialogue: true}
   pooling: SummingPooling
   pass_bias: 0.0
   drop: true
@@ -14,7 +14,7 @@ detector:
     heads: 4
     gradient_share: 0.05
 draws: 48
-pretrain_epochs: 5
+pretrain_epochs: 6
 epochs: 1
 best_among: learner
 documents_per_update: 1
