@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from string import ascii_lowercase
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -31,6 +32,7 @@ from clustercoref.agents import (
 )
 from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.core.pieces import pieces_of
+from clustercoref.agents.encoders.attention import attention_at, attention_features
 from clustercoref.agents.encoders.int8 import Int8Map
 from clustercoref.agents.encoders.tuning import _blocks_of
 from clustercoref.experiments import evaluate, load_policy
@@ -509,3 +511,50 @@ def test_two_threads_give_the_int8_vectors_of_one(deep):
     finally:
         torch.set_num_threads(before)
     assert torch.equal(*vectors)
+
+
+def attending(folder, kind="bert", layers=(0, 1, 2)):
+    sizes = {"num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.5}
+    return PretrainedEncoder(save_both(folder, kind, **sizes), layers=[*layers])
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "distilbert", "bart"])
+def test_attention_is_the_models_own(tmp_path, kind):
+    more = {"encoder_layers": 2, "encoder_attention_heads": 2, "init_std": 0.5}
+    encoder = (
+        PretrainedEncoder(save_both(tmp_path, kind, **more), layers=[0, 1, 2])
+        if kind == "bart"
+        else attending(tmp_path, kind)
+    )
+    document, tokens = Document("d", [*"coref"]), np.arange(5)
+    encoder(document)  # so that the keys have a mean to lose
+    features = attention_at(encoder, document, tokens).between(tokens.repeat(5), np.tile(tokens, 5))
+    assert features.shape == (25, attention_features(encoder)) == (25, 8)
+    there, back = torch.from_numpy(10 * features).T.view(2, 4, 5, 5)
+    model = transformers.AutoModel.from_pretrained(tmp_path, attn_implementation="eager")
+    ids = torch.tensor([[0, *map(PIECES.index, document.tokens), 2]])
+    own = (model.encoder if kind == "bart" else model)(ids, output_attentions=True).attentions
+    wanted = torch.cat(own)[..., 1:-1, 1:-1].flatten(0, 1)
+    assert wanted.std() > 0.05 and back.equal(there.mT)
+    assert there.softmax(2).allclose(wanted / wanted.sum(2, keepdim=True), atol=0.01)
+
+
+def test_a_piece_has_the_attention_of_its_whole_book(tmp_path):
+    book = Document("d", [*ascii_lowercase], clusters=[[(k, k + 1) for k in range(26)]])
+    pairs = PairNetwork(attending(tmp_path), all_pairs_up_to=0, nearest=2, attention=True).eval()
+    *_, piece = pieces_of(book, book.mentions, [0, 20, 26])
+    whole, last = pairs(book, book.mentions), pairs(piece, book.mentions)
+    assert last.pairs.allclose(whole.between(*torch.from_numpy(last.ends)), atol=1e-5)
+    last.pairs.sum().backward()
+    assert pairs.from_pair.weight.grad[:, -8:].any(0).all()
+    assert not len(pairs(book, ()).pairs)
+
+
+def test_an_encoder_without_attention_to_read_is_refused(tmp_path):
+    for encoder, cause in (
+        (None, "needs a pretrained encoder, not HashedEncoder"),
+        (attending(tmp_path / "one", layers=[1]), "two layers or more"),
+        (attending(tmp_path / "fused", "gpt2"), "no query and key"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            PairNetwork(encoder, attention=True)
