@@ -41,6 +41,15 @@ FORMAT_1_PRESETS: dict[str, dict[str, Any]] = {
         **{"policy.pass_bias": 0.0, "policy.pairs.gradient_share": 1.0, "pretrain_epochs": 6},
         **{"epochs": 7, "documents_per_update": 1, "learning_rate": 0.001},
     },
+    "litbank-everyday": {
+        **{
+            "data.train": ["litbank", "drills-litbank"],
+            "data.weights": [1, 0.25],
+            "gather_below": 500,
+        },
+        **{"policy.pairs.encoder.overlap": 96, "policy.pairs.encoder.line_breaks": True},
+        **{"policy.pairs.dialogue": True, "policy.pairs.gradient_share": 0.1},
+    },
 }
 # A stored config may name one as its `start_from`, where it must not be taken for a path.
 RETIRED_MODELS = ("general-v1", "literary-v1")

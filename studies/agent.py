@@ -17,22 +17,28 @@ import torch
 from intervals import BySeed, counts_of, figures, print_table, table
 
 from clustercoref import load_corpus
-from clustercoref.agents import ClarkManning, Expectation, PairNetwork, Resolver
+from clustercoref.agents import ClarkManning, Expectation, MentionRanker, PairNetwork, Resolver
 from clustercoref.agents.core.drawing import agreement
 from clustercoref.agents.core.oracle import entities_of
 from clustercoref.experiments import evaluate, load_config, load_policy, train
 from clustercoref.metrics import Scores
 
 RUNS, SEEDS = Path("runs"), range(3)
-ONE_HEAD = {"policy.pairs.heads": 1, "detector.heads": 1}
-RANKER_SETTINGS = [(0.5, 0.5), (0.5, 0.0), (0.4, 0.5), (0.6, 0.5)]  # threshold and pass bias
+VARIANTS: dict[str, dict[str, Any]] = {
+    "litbank": {},
+    "litbank-one-head": {"policy.pairs.heads": 1, "detector.heads": 1},
+    "litbank-plain": {
+        **{"policy.pairs.attention": False, "policy.pairs.dialogue": False},
+        **{"pretrain_epochs": 5},
+    },
+}
+THRESHOLDS, PASS_BIASES = (0.4, 0.5, 0.6), (-0.5, 0.0, 0.5)
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1.01)
 
 
 @cache
 def run_of(name: str, seed: int) -> Path:
-    preset, settings = ("litbank", ONE_HEAD) if name == "litbank-one-head" else (name, {})
-    config = load_config(preset, {"seed": seed, **settings})
+    config = load_config("litbank", {"seed": seed, **VARIANTS[name]})
     return train(config, RUNS / f"{name}-{seed}", resume=True).folder
 
 
@@ -41,7 +47,12 @@ def agent(seed: int) -> Any:
 
 
 def ranker(seed: int) -> Any:
-    return load_policy(run_of("litbank-ranker", seed))
+    """It goes on from the agent's supervised epochs, so that the two differ by no luck in those."""
+    start: Any = load_policy(run_of("litbank", seed), weights="pretrained")
+    config = load_config("litbank-ranker", {"seed": seed, "pretrain_epochs": 0, "detector": None})
+    policy: Any = MentionRanker(start.pairs)
+    policy.detector, start.detector.threshold = start.detector, 0.5
+    return train(config, RUNS / f"litbank-ranker-{seed}", resume=True, policy=policy).policy
 
 
 def scored(policy: Callable[[int], Any], split: str, **settings: Any) -> BySeed:
@@ -60,11 +71,17 @@ def mean_f1(by_seed: BySeed) -> float:
 
 @cache
 def tuned_ranker() -> tuple[dict[str, Any], BySeed]:
-    """The settings that are best on dev, and its scores there."""
-    tried = [{"threshold": t, "pass_bias": b, "expectation": None} for t, b in RANKER_SETTINGS]
-    results = [(settings, scored(ranker, "dev", **settings)) for settings in tried]
-    print([(settings, round(mean_f1(found), 2)) for settings, found in results], file=sys.stderr)
-    return max(results, key=lambda result: mean_f1(result[1]))
+    """The threshold that is best on dev, with the pass bias that is best then, and their scores."""
+
+    @cache
+    def on_dev(threshold: float, pass_bias: float) -> BySeed:
+        found = scored(ranker, "dev", threshold=threshold, pass_bias=pass_bias)
+        print(f"ranker at {threshold}, {pass_bias}: {mean_f1(found):.2f}", file=sys.stderr)
+        return found
+
+    threshold = max(THRESHOLDS, key=lambda threshold: mean_f1(on_dev(threshold, 0.0)))
+    bias = max(PASS_BIASES, key=lambda bias: mean_f1(on_dev(threshold, bias)))
+    return {"threshold": threshold, "pass_bias": bias}, on_dev(threshold, bias)
 
 
 @cache
@@ -86,6 +103,9 @@ def ablations() -> None:
         "play for the expected B³": scored(agent, "dev", expectation=Expectation(reward="b3")),
         "the ranker's probabilities, without drop": scored(
             ranker, "dev", **settings | {"expectation": Expectation()}
+        ),
+        "neither attention nor dialogue features": scored(
+            lambda seed: load_policy(run_of("litbank-plain", seed)), "dev"
         ),
         "one head, against seed 0": [counts_of(one_head, load_corpus("litbank", "dev"))],
     }
@@ -115,11 +135,18 @@ def calibration() -> None:
 def rewards() -> None:
     """An agent with random weights learns the game with drop over the one-head run's detector."""
     supervised: Any = load_policy(run_of("litbank-one-head", 0))
-    config, its = load_config("litbank-gold-rl", {"epochs": 6}), supervised.pairs
+    config, its = load_config("litbank-gold-rl", {"epochs": 12}), supervised.pairs
     encoder = its.encoder.for_detector()
     torch.manual_seed(0)
     torch.nn.init.zeros_(encoder.mix)
-    pairs = PairNetwork(encoder, gradient_share=0.1, all_pairs_up_to=0, nearest=its.nearest)
+    pairs = PairNetwork(
+        encoder,
+        gradient_share=0.1,
+        all_pairs_up_to=0,
+        nearest=its.nearest,
+        dialogue=True,
+        attention=True,
+    )
     policy: Any = ClarkManning(pairs, drop=True, drop_bias=supervised.drop_bias)
     policy.detector = supervised.detector.requires_grad_(False)
     policy = train(config, RUNS / "litbank-rewards", resume=True, policy=policy).policy

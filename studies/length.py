@@ -6,6 +6,7 @@ python studies/length.py
 """
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 from pathlib import Path
@@ -43,14 +44,16 @@ def cut(documents: list[Document], length: int) -> list[Document]:
     return stretches
 
 
-def with_best_bias(policy: Any, dev: list[Document]) -> BatchPolicy:
+def with_best_bias(
+    policy: Any, dev: list[Document], biases: Sequence[float] = BIASES
+) -> BatchPolicy:
     """Agent and ranker differ in how readily they merge, so each run gets its own pass bias."""
 
     def score(bias: float) -> float:
         policy.pass_bias = bias
         return evaluate(policy, dev).scores.conll
 
-    policy.pass_bias = max(BIASES, key=score)
+    policy.pass_bias = max(biases, key=score)
     return policy
 
 

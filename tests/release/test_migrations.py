@@ -92,3 +92,11 @@ def test_a_sweep_of_format_1_keeps_the_presets_that_it_began_with(
     assert then.policy["init_args"]["pairs"]["init_args"] == pairs | exact
     assert (then.epochs, then.draws, then.policy["init_args"]["drop"]) == (epochs, 0, False)
     assert (then.detector and then.detector["init_args"]["threshold"]) == threshold
+
+
+def test_a_sweep_of_format_1_keeps_the_recipe_of_literary(tmp_path):
+    (file := tmp_path / "s.yaml").write_text("base: litbank-everyday\ngrid: {seed: [0, 1]}")
+    config = plan(file, format_1=True).runs[0].config
+    pairs = config.policy["init_args"]["pairs"]["init_args"]
+    assert (pairs["heads"], pairs["attention"], pairs["dialogue"]) == (1, False, True)
+    assert (config.epochs, config.data.weights) == (7, (1, 0.25))
