@@ -9,12 +9,19 @@ from clustercoref.features.mentions import Ints
 from clustercoref.features.pairs import Floats
 
 
-def read_out(merges: Ints, features: Floats, gain: float, *tensors: Tensor) -> Tensor:
-    """[rows, 1 + width], on the CPU and without gradients. The tensors are those of `_write`."""
+def can_read_out(u: Tensor) -> bool:
+    return u.is_cpu and u.dtype == torch.float32 and not torch.is_grad_enabled()
+
+
+def read_out(
+    merges: Ints, features: Floats, gain: float, pass_bias: float, *tensors: Tensor
+) -> Tensor:
+    """[rows, 1 + width]. The tensors are those of `_write`."""
     out = np.zeros((len(merges), 1 + features.shape[1]), np.float32)
     passing, pass_weights, pooled, weights, bias, u = (t.numpy(force=True) for t in tensors)
     layer = weights.T.copy(), bias, np.empty_like(bias)
     _write(merges, features, gain, passing, pass_weights, pooled, *layer, u, out)
+    out[:, 0] += pass_bias
     return torch.from_numpy(out)
 
 

@@ -14,7 +14,7 @@ from clustercoref.agents.networks.entities import EntityNetwork
 from clustercoref.agents.networks.pair_vectors import PairVectors, by_offer
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
-from clustercoref.agents.networks.readout import read_out
+from clustercoref.agents.networks.readout import can_read_out, read_out
 from clustercoref.agents.policies.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Offers, State, batched
@@ -100,32 +100,27 @@ class ClarkManning(Ranker):
         return torch.cat([pooled, *of_clusters], dim=2)
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
-        passing, layer, u = encoded.passing(offers), self.from_clusters, self.u
-        if type(self).cluster_pair_vectors is not ClarkManning.cluster_pair_vectors:
-            merges = self.cluster_pair_vectors(encoded, offers) @ u
-        else:  # the same a part at a time, since putting r_c together would take most of the time
-            pooled = encoded._pooled_merges(offers, self.pooling)
-            if (
-                type(layer) is nn.Linear
-                and not self.entities
-                and u.is_cpu
-                and u.dtype == torch.float32
-                and not torch.is_grad_enabled()
-            ):
-                parts = passing, self.pass_weights, pooled, layer.weight, layer.bias, u
-                scores = read_out(
-                    offers.counts, encoded.cluster_features(offers), _CLUSTER_GAIN, *parts
-                )
-                if not self.training:
-                    scores[:, 0] += self.pass_bias
-                return self._with_drop(scores, encoded, offers)
-            others = self._of_clusters(encoded, offers)
-            of_pooled, *of_others = u.split([part.shape[-1] for part in (pooled, *others)])
-            merges = by_offer((pooled @ of_pooled)[:, None], offers)[..., 0]
-            for part, weights in zip(others, of_others, strict=True):
-                merges = merges + _CLUSTER_GAIN * (part @ weights)
-        scores = self._with_pass(passing @ self.pass_weights, merges)
+        passing = encoded.passing(offers)
+        if type(self).cluster_pair_vectors is ClarkManning.cluster_pair_vectors:
+            scores = self._by_parts(passing, encoded, offers)
+        else:
+            r_c = self.cluster_pair_vectors(encoded, offers)
+            scores = self._with_pass(passing @ self.pass_weights, r_c @ self.u)
         return self._with_drop(scores, encoded, offers)
+
+    def _by_parts(self, passing: Tensor, encoded: PairVectors, offers: Offers) -> Tensor:
+        """The same scores, without putting r_c together, which would take most of the time."""
+        pooled, layer, u = encoded._pooled_merges(offers, self.pooling), self.from_clusters, self.u
+        if type(layer) is nn.Linear and not self.entities and can_read_out(u):
+            tensors = passing, self.pass_weights, pooled, layer.weight, layer.bias, u
+            features, bias = encoded.cluster_features(offers), self.pass_bias * (not self.training)
+            return read_out(offers.counts, features, _CLUSTER_GAIN, bias, *tensors)
+        others = self._of_clusters(encoded, offers)
+        of_pooled, *of_others = u.split([part.shape[-1] for part in (pooled, *others)])
+        merges = by_offer((pooled @ of_pooled)[:, None], offers)[..., 0]
+        for part, weights in zip(others, of_others, strict=True):
+            merges = merges + _CLUSTER_GAIN * (part @ weights)
+        return self._with_pass(passing @ self.pass_weights, merges)
 
     def _of_clusters(self, encoded: PairVectors, offers: Offers) -> list[Tensor]:
         parts = []

@@ -32,7 +32,10 @@ from clustercoref.agents import (
     resolve,
     score_matrix,
 )
+from clustercoref.agents.core.encoding import encode_document
+from clustercoref.agents.core.loop import roll_out, sampler
 from clustercoref.agents.core.model import attach_detector
+from clustercoref.agents.encoders.mixing import mixed
 from clustercoref.agents.learners.trainer import Trainer
 from clustercoref.agents.networks.dropout import Dropout
 from clustercoref.agents.networks.segments import max_and_mean, reduce_rows
@@ -223,6 +226,41 @@ def test_the_pooling_kernels_are_torchs_own():
     torch.testing.assert_close(*(torch.autograd.grad(out, table, given) for out in (ours, theirs)))
     with pytest.raises(IndexError):
         max_and_mean(table, rows + 9, counts)
+
+
+def test_the_mixing_kernels_are_torchs_own():
+    layers, offsets = np.random.default_rng(0).normal(size=(3, 9, 40)).astype("f2"), [8, 0, 0, 3]
+    means, weights = torch.randn(3, 1, 40), torch.randn(3, 1, 40, requires_grad=True)
+    ours, given = mixed(layers, np.array(offsets), means, weights), torch.randn(4, 40)
+    theirs = ((torch.tensor(layers)[:, offsets] - means) * weights).sum(0)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(s, weights, given) for s in (ours, theirs)))
+    with pytest.raises(IndexError):
+        mixed(layers, np.array([9]), means, weights)
+
+
+def test_mixing_reads_every_float16_exactly():
+    halves = np.arange(2**16, dtype=np.uint16).view(np.float16)[None, None]
+    read = mixed(halves, np.array([0]), torch.zeros(halves.shape), torch.ones(halves.shape))
+    assert np.array_equal(read, halves[0], equal_nan=True)
+
+
+@pytest.mark.parametrize("gradients", [False, True])
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"pooling": agents.SummingPooling()}, {"cluster_size": 0}, {"agenda": "best-first"}],
+)
+def test_a_merge_scores_u_times_r_c(sample_dev, arguments, gradients):
+    agent = ClarkManning(pass_bias=0.5, **arguments).eval()
+    torch.nn.init.normal_(agent.u)
+    documents = [encode_document(agent, document) for document in sample_dev[:2]]
+    played = roll_out(documents, 2, sampler(np.random.default_rng(0)))
+    encoded, offers = played.encoded, played.offers
+    with torch.set_grad_enabled(gradients):
+        scores = agent.scores(encoded, offers)
+    merges, mask = agent.cluster_pair_vectors(encoded, offers) @ agent.u, offers.merge_mask.copy()
+    torch.testing.assert_close(scores[:, 1:][mask], merges[mask])
+    torch.testing.assert_close(scores[:, 0], encoded.passing(offers) @ agent.pass_weights + 0.5)
 
 
 def test_a_sampled_gradient_is_right_on_average():
