@@ -1,8 +1,8 @@
 """`ClusterMergeBatch-v0`: many games as a Gymnasium vector environment."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -116,7 +116,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             if chosen[g] and own is not None:
                 self._randoms[g] = seeding.np_random(own)[0]
         self._begin(chosen, options)
-        return self._observations(), self._infos(np.zeros(self.num_envs, np.bool_))
+        return self._observed(), self._infos(np.zeros(self.num_envs, np.bool_))
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, dict[str, Any]]:
         actions = whole_numbers("the actions", actions, self.num_envs)
@@ -126,14 +126,21 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         both = zip(self._batches, self._shares, strict=True)
         masked = ~(np.concatenate([b.offers._on_offer(actions[g]) for b, g in both]) | resetting)
         actions[masked | resetting] = 0
-        rewards = np.concatenate(self._each(lambda batch, games: batch._take(actions[games])))
-        ended = np.concatenate([batch.offers.done for batch in self._batches]) & ~resetting
-        self._over, final = ended.copy(), {}
-        if self._mode is AutoresetMode.SAME_STEP and ended.any():
-            final, resetting = self._final(ended, masked), ended
-        self._begin(resetting, {})
-        infos = self._infos(masked & ~resetting) | final
-        return self._observations(), rewards, ended, np.zeros_like(ended), infos
+        rewards, ended = np.empty(self.num_envs), np.empty(self.num_envs, np.bool_)
+
+        def take(batch: Episodes, games: Ints) -> None:
+            rewards[games] = batch._take(actions[games])
+            ended[games] = batch.offers.done & ~resetting[games]
+
+        if self._mode is AutoresetMode.SAME_STEP:
+            self._each(take)
+            first, final, anew = [], self._final(ended, masked) if ended.any() else {}, ended
+        else:
+            first, final, anew = [take], {}, resetting
+        observations = self._observed(*first, partial(self._restart, anew, None))
+        self._over = ended & ~anew
+        infos = self._infos(masked & ~anew) | final
+        return observations, rewards, ended, np.zeros_like(ended), infos
 
     def render(self) -> Any:
         states = (state for batch in self._batches for state in batch.offers.states())
@@ -155,7 +162,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
 
     @cached_property
     def _pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(len(self._shares))
+        return ThreadPoolExecutor(len(self._shares) - 1)
 
     def _lay_out(self, extra: Sequence[Document], their_boards: list[Board], places: Ints) -> None:
         """Start all games afresh, at these places among the batch's own and extra documents."""
@@ -171,14 +178,12 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         if not (games := np.flatnonzero(chosen)).size:
             return
         wanted, *given = read_options(options)
-        drawn = [self._sampler.choose(self._randoms[g], wanted) for g in games]
-        if all(option is None for option in given) and isinstance(drawn[0], int):
-            places = np.zeros(self.num_envs, np.int64)
-            places[games], self._over[games] = np.array(drawn), False
-            for batch, share in zip(self._batches, self._shares, strict=True):
-                if (rows := np.flatnonzero(chosen[share])).size:
-                    batch._restart(rows, places[share[rows]])
+        is_own = wanted is None or isinstance(self._sampler.choose(self.np_random, wanted), int)
+        if all(option is None for option in given) and is_own:
+            self._each(partial(self._restart, chosen, wanted))
+            self._over[games] = False
         elif chosen.all():
+            drawn = [self._sampler.choose(self._randoms[g], wanted) for g in games]
             distinct = list(dict.fromkeys(drawn))
             extra = [self._sampler.document(each) for each in distinct]
             boards = [self._sampler.board(document, *given) for document in extra]
@@ -189,22 +194,39 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
                 "a new document, mentions, links or clusters cannot go with a reset_mask"
             )
 
-    def _each(self, work: Callable[[Episodes, Ints], Result]) -> list[Result]:
-        mapped = self._pool.map if len(self._shares) > 1 else map
-        return list(mapped(work, self._batches, self._shares))
+    def _restart(self, chosen: Flags, wanted: object, batch: Episodes, games: Ints) -> None:
+        if (rows := np.flatnonzero(chosen[games])).size:
+            drawn = [self._sampler.choose(self._randoms[g], wanted) for g in games[rows]]
+            batch._restart(rows, np.array(drawn, np.int64))
 
-    def _observations(self) -> Observation:
-        if len(self._batches) == 1:
-            return observe(self._batches[0].offers, self._features)
-        if self._features is not surface_features:
-            parts = self._each(lambda batch, _: observe(batch.offers, self._features))
-            return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+    def _each(self, work: Callable[[Episodes, Ints], Result]) -> list[Result]:
+        """The caller's thread takes the first share."""
+        own, *others = zip(self._batches, self._shares, strict=True)
+        futures = [self._pool.submit(work, *other) for other in others]
+        try:
+            return [work(*own), *(future.result() for future in futures)]
+        except BaseException:
+            wait(futures)
+            raise
+
+    def _observed(self, *first: Callable[[Episodes, Ints], None]) -> Observation:
+        """Each thread does `first` and goes on to observe, so that it waits only once in a step."""
+        shape = self.num_envs, self._rules.actions, len(SURFACE_FEATURE_NAMES)
         # Each thread writes its own rows, which spares a copy on one thread.
-        rows = np.empty((self.num_envs, self._rules.actions, len(SURFACE_FEATURE_NAMES)), "f4")
-        self._each(
-            lambda batch, own: observe(batch.offers, surface_features, rows[own[0] : own[-1] + 1])
-        )
-        return {"features": rows, "action_mask": self.action_masks()}
+        in_place = len(self._shares) > 1 and self._features is surface_features
+        rows = np.empty(shape, np.float32) if in_place else None
+
+        def work(batch: Episodes, games: Ints) -> Observation:
+            for job in first:
+                job(batch, games)
+            own = None if rows is None else rows[games[0] : games[-1] + 1]
+            return observe(batch.offers, self._features, own)
+
+        if len(parts := self._each(work)) == 1:
+            return parts[0]
+        if rows is not None:
+            return {"features": rows, "action_mask": self.action_masks()}
+        return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
 
     def _infos(self, masked: Flags) -> dict[str, Any]:
         infos = {
