@@ -1,5 +1,6 @@
 """The `clustercoref` command: finds the subcommand, and turns faults into one message."""
 
+import gc
 import os
 import sys
 import warnings
@@ -9,6 +10,7 @@ from io import TextIOWrapper
 from typing import Any
 
 from clustercoref.errors import InputError, InputWarning, unknown
+from clustercoref.experiments.cli.garbage_collection import collection_paused
 from clustercoref.experiments.faults import in_own_code, is_out_of_memory
 from clustercoref.terminal import say
 
@@ -50,6 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             say("interrupted")
             return 130
+        finally:
+            if argv is not None:  # the caller's program goes on
+                gc.unfreeze()
     return 0
 
 
@@ -78,7 +83,9 @@ def _dispatch(command: str = "--help", *arguments: str) -> None:
 
         print(version("clustercoref"))
     elif command in COMMANDS:
-        import_module(f"clustercoref.experiments.cli.{command}").run(arguments)
+        with collection_paused():
+            module = import_module(f"clustercoref.experiments.cli.{command}")
+        module.run(arguments)
     else:
         raise unknown("command", command, COMMANDS)
 

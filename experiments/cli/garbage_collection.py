@@ -7,8 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
+    """What it builds is left out of all later searches too, such as those at the program's end."""
     gc.disable()
     try:
         yield
     finally:
+        gc.freeze()
         gc.enable()

@@ -59,10 +59,11 @@ def run(argv: Sequence[str]) -> None:
     if args.output:
         output_format(args.output)
     files = ["/dev/stdin" if name == "-" else name for name in args.files]  # it may be redirected
-    outputs = Outputs("predict", files + input_paths([args.model, args.detector]), args.overwrite)
-    outputs.check(args.output, args.html)
-    named = zip(args.files, formats_among(args.files, args.format), strict=True)
     with collection_paused():  # this imports torch and spaCy
+        stored_files = input_paths([args.model, args.detector])
+        outputs = Outputs("predict", files + stored_files, args.overwrite)
+        outputs.check(args.output, args.html)
+        named = zip(args.files, formats_among(args.files, args.format), strict=True)
         usual = usual_language(stored) if args.model and (stored := run_of(args.model)) else None
         reader = Reader(args.language, usual, args.max_tokens)
         inputs = [_open(name, of, reader, args) for name, of in named]
