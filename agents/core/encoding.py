@@ -1,6 +1,7 @@
 """From a document to what games are played on: the encoder, the detector, and then the policy."""
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clustercoref.agents.core.model import (
@@ -40,11 +41,14 @@ def encode_document(
 def encode_documents(
     policy: "BatchPolicy", documents: Sequence[Document], mentions: Sequence[Mentions]
 ) -> Iterator[EncodedDocument]:
-    """As `encode_document` gives each, but short ones share the passes of the encoder."""
-    for text, document, own in zip(_read(policy, documents), documents, mentions, strict=True):
+    """As `encode_document` gives each. The encoder runs now, and short ones share its passes."""
+
+    def encode(text: Passage, document: Document, own: Mentions) -> EncodedDocument:
         text = _detected(text, detector := detector_for(policy, own))
         text = text.with_output(GIVEN, not detector or detector is not detector_of(policy))
-        yield encode_mentions(policy, document, text, mentions_in(text, document, detector))
+        return encode_mentions(policy, document, text, mentions_in(text, document, detector))
+
+    return starmap(encode, zip(_read(policy, documents), documents, mentions, strict=True))
 
 
 def read_text(policy: "BatchPolicy", document: Document, detector: Detector | None) -> Passage:

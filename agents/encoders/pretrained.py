@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from clustercoref.agents.core.passage import Passage
+from clustercoref.agents.core.precision import small_products
 from clustercoref.agents.encoders.base import Encoder
 from clustercoref.agents.encoders.cache import Layers, cache_file, cached_layers, uncached_layers
 from clustercoref.agents.encoders.mixing import mixed
@@ -111,10 +112,11 @@ class PretrainedEncoder(Encoder):
         device = self.mix.device
         batches = list(equal_batches(texts, device))
         ids = (torch.tensor([texts[i].ids[0] for i in batch], device=device) for batch in batches)
-        for batch, states in zip(batches, self._passes(ids, False), strict=True):
-            for i, own in zip(batch, states.split(1, dim=1), strict=True):
-                whole = torch.cat([*self._tokens(texts[i], [own])], dim=1).half().cpu().numpy()
-                passages[i] = passages[i].with_output(self._model, ModelOutput(whole))
+        with small_products(bool(self._rounding())):  # the large ones are in int8
+            for batch, states in zip(batches, self._passes(ids, False), strict=True):
+                for i, own in zip(batch, states.split(1, dim=1), strict=True):
+                    whole = torch.cat([*self._tokens(texts[i], [own])], dim=1).half().cpu().numpy()
+                    passages[i] = passages[i].with_output(self._model, ModelOutput(whole))
         return super().read_many(passages)
 
     def forward(self, document: Document) -> Tensor:

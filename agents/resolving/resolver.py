@@ -12,6 +12,7 @@ from clustercoref.agents.core.expecting import ExpectedReward, deciding_game
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import detector_of, evaluating
 from clustercoref.agents.core.policy import BatchPolicy
+from clustercoref.agents.core.precision import small_products
 from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.resolving.first_names import join_first_names
 from clustercoref.agents.resolving.language import Reader, check_knows_language, is_foreign_to
@@ -25,6 +26,7 @@ from clustercoref.formats.text import MAX_TOKENS, Tokenised, check_length
 Spans = Iterable[tuple[int, int]]
 Turns = Iterable[tuple[int, int, str]]
 _GROUP_TOKENS, _GROUP_TEXTS = 20_000, 1_000  # that are encoded together
+_SHORT = 200  # tokens
 NO_DETECTOR = (
     "the model has no mention detector. Name one that fits its mentions with --detector "
     "(detector= in Python): general or literary for English, another run, or rules"
@@ -171,8 +173,11 @@ def _resolve_group(resolver: Resolver, group: list[Request], singletons: bool) -
     documents = [as_read(source).without_clusters() for source, _ in group]
     detectors = [resolver.detector if known is None else _finding(known) for _, known in group]
     with evaluating(resolver.policy):
-        encoded = encode_documents(resolver.policy, documents, detectors)
-        return [_play(resolver, *pair, singletons) for pair in zip(group, encoded, strict=True)]
+        encoded, predictions = encode_documents(resolver.policy, documents, detectors), []
+        for request in group:
+            with small_products(len(request.source.offsets) < _SHORT):
+                predictions.append(_play(resolver, request, next(encoded), singletons))
+    return predictions
 
 
 def _finding(mentions: Sequence[Span]) -> Detector:
