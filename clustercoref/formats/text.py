@@ -23,6 +23,7 @@ from clustercoref.formats.cleaning import UNSPACED, Cleaned, clean
 MAX_TOKENS = 2_000_000
 _CHARACTERS_PER_TOKEN = 50  # more than any language needs
 _LONGEST_RUN = 200  # the tokeniser's time grows with the square of a run's length
+_REMEMBERED = 30_000  # words; a stream of texts keeps bringing new ones
 # Control characters and zero-width spaces part words too.
 _RUN = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f\u200b\ufeff]{{1,{_LONGEST_RUN + 1}}}")
 _GRAPHEME = regex.compile(r"\X")  # one character to a reader, such as a flag or an accented letter
@@ -166,11 +167,13 @@ def _token_offsets(text: str, language: str | None) -> Iterator[Span]:
         end = start + ends[-1]
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=_REMEMBERED)
 def _token_ends(run: str, language: str | None) -> tuple[int, ...]:
     """The rules see only the first character of each visible grapheme, so they cannot cut one."""
     starts = [i for i in _grapheme_starts(run) if unicodedata.category(run[i]) not in _NO_BASE]
     bases = "".join(run[i] for i in starts)
+    if len(_tokeniser(language).vocab) > _REMEMBERED:  # spaCy forgets none
+        _tokeniser.cache_clear()
     cuts = {token.idx for token in _tokeniser(language)(bases)}
     cuts -= {marks.start() + 1 for marks in re.finditer("``", bases)}
     cuts.update(edge for token in _WIDE_TOKEN.finditer(bases) for edge in token.span())

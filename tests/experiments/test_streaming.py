@@ -1,15 +1,19 @@
 """`predict` on many texts."""
 
+import gc
 import json
 from itertools import count
 from pathlib import Path
 
 import pytest
 import spacy
+import torch
 
 import clustercoref
 from clustercoref import read_documents
+from clustercoref.agents import Resolver, StringMatch
 from clustercoref.agents.resolving import resolver as resolving
+from clustercoref.formats import text as raw_text
 from clustercoref.formats.text import tokenise
 
 RULES = ["--model", "string-match", "--detector", "rules"]
@@ -55,6 +59,36 @@ def test_only_a_group_is_read_ahead(monkeypatch):
     endless = (resolving.Request(tokenise(f"Text {number}")) for number in numbers)
     assert next(resolving.resolve_each(resolver, endless, False)).text == "Text 0"
     assert next(numbers) == 3
+
+
+def test_the_tokeniser_forgets_old_words(monkeypatch):
+    raw_text._tokeniser.cache_clear()
+    most = len(raw_text._tokeniser(None).vocab) + 100
+    monkeypatch.setattr(raw_text, "_REMEMBERED", most)
+    words = [f"ticket{number}" for number in range(250)]
+    assert tokenise(" ".join(words)).document.tokens == tuple(words)
+    assert len(raw_text._tokeniser(None).vocab) <= most + 1
+
+
+def test_a_short_text_is_played_at_the_highest_precision_and_the_setting_stays():
+    seen, before = [], torch.get_float32_matmul_precision()
+
+    def detector(document):
+        seen.append(torch.get_float32_matmul_precision())
+        return []
+
+    torch.set_float32_matmul_precision("medium")
+    try:
+        Resolver(StringMatch(), detector).predict(["So it is.", "So it is. " * 60])
+        assert seen == ["highest", "medium"] and torch.get_float32_matmul_precision() == "medium"
+    finally:
+        torch.set_float32_matmul_precision(before)
+
+
+def test_a_command_that_python_calls_leaves_its_objects_to_the_collector(cli):
+    write_lines({"text": TEXTS[0]})
+    cli("predict", "a.jsonl", *RULES)
+    assert gc.isenabled() and not gc.get_freeze_count()
 
 
 def test_the_spacy_pipe_gives_what_calls_give(detecting_run):
