@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from clustercoref.checkout import find_folders_beside
-from clustercoref.corpora import load_corpus
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, InputWarning
 from clustercoref.formats import parse_brackets, read_documents, write_documents
 
 if TYPE_CHECKING:
+    from clustercoref.corpora import load_corpus
     from clustercoref.experiments.runs.models import load
 
 __all__ = [
@@ -23,11 +23,13 @@ __all__ = [
     "read_documents",
     "write_documents",
 ]
+# Nothing here may import the top layer, and the corpora would slow the start of `score`.
+_LATER = {"load": "clustercoref.experiments.runs.models", "load_corpus": "clustercoref.corpora"}
 
 find_folders_beside()
 
 
 def __getattr__(name: str) -> Any:
-    if name == "load":  # it lives in the top layer, which nothing here may import
-        return import_module("clustercoref.experiments.runs.models").load
+    if name in _LATER:
+        return getattr(import_module(_LATER[name]), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -45,7 +45,7 @@ def decode(data: bytes, name: PathLike) -> str:
         text = data.decode()
     except UnicodeDecodeError as error:
         raise _not_utf8(name, data[: error.start]) from None
-    if "\0" in text:
+    if 0 in data:
         raise _not_utf8(name, data[: data.index(0)], ": it has NUL bytes, as UTF-16 does")
     return text
 

@@ -99,7 +99,8 @@ def read_documents(
     documents = []
     files: dict[str, Path] = {}
     for file in _files(Path(path).expanduser(), format):
-        text = read_text(file).replace("\n\ufeff", "\n")  # joined files keep their byte order marks
+        if "\ufeff" in (text := read_text(file)):  # joined files keep their byte order marks
+            text = text.replace("\n\ufeff", "\n")
         kind = _format_of(file, format)
         found = list(((response and kind.read_response) or kind.read)(text, file))
         if not found:

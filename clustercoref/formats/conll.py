@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError
@@ -178,9 +179,8 @@ class _DocumentReader:
         return rows
 
     def _add_brackets(self, cell: str, token: int, line: int) -> None:
-        entities, (singles, openings, closings, bare) = self.draft.entities, _labels(cell)
-        inside = not bare or all(self._open.get(label) or label in openings for label in bare)
-        if not (inside and (_is_coreference(cell) or "|".join(bare) == cell)):
+        entities, (fits, singles, openings, closings, bare) = self.draft.entities, _labels(cell)
+        if not fits or (bare and not all(map(self._open.get, bare))):
             raise self._error(line, f"{cell!r} in the last column is not like (1), (1 or 1)")
         # The official scorer reads in this order, whatever the written one.
         for label in singles:
@@ -207,12 +207,20 @@ def _blanked(cells: list[str], is_blank: Callable[[str], bool]) -> list[str]:
     return [] if len(blanks) == len(distinct) else list(map(blanks.get, cells, cells))
 
 
+class _Labels(NamedTuple):
+    fits: bool
+    singles: list[str]
+    openings: list[str]
+    closings: list[str]
+    bare: set[str]  # each must lie in a mention that an earlier row opened
+
+
 @lru_cache(maxsize=4096)
-def _labels(cell: str) -> list[list[str]]:
-    """Those of whole mentions, of opening brackets and of closing ones, and the bare ones."""
-    brackets = _BRACKET.findall(cell)
-    kinds = [[labels[kind] for labels in brackets if labels[kind]] for kind in range(3)]
-    return [*kinds, _BARE_LABEL.findall(cell)]
+def _labels(cell: str) -> _Labels:
+    brackets, bare = _BRACKET.findall(cell), _BARE_LABEL.findall(cell)
+    singles, openings, closings = ([b[kind] for b in brackets if b[kind]] for kind in range(3))
+    fits = _is_coreference(cell) or "|".join(bare) == cell
+    return _Labels(fits, singles, openings, closings, {*bare} - {*openings})
 
 
 @lru_cache(maxsize=4096)

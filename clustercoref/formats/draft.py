@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from operator import lt
+from operator import itemgetter, lt
 
 from clustercoref.document import Document, EmptyNode, Span, TypedText
 from clustercoref.errors import InputError, located, warn
@@ -61,7 +61,7 @@ class Draft:
         spans = [span for spans in self.entities.values() for span in spans]
         if len(spans) > MAX_MENTIONS:
             raise InputError(f"document {self.id!r} has over {MAX_MENTIONS:,} mentions; split it")
-        starts, ends = (sorted(span[side] for span in spans) for side in (0, 1))
+        starts, ends = (sorted(map(itemgetter(side), spans)) for side in (0, 1))
         if any(map(lt, starts[MAX_NESTING:], ends)):
             raise InputError(f"in document {self.id!r}, mentions nest over {MAX_NESTING} deep")
 

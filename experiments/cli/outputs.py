@@ -12,7 +12,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from clustercoref.corpora.sources import corpus_folders
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 from clustercoref.files import PathLike, cache_folder, write_text
@@ -42,6 +41,8 @@ class Outputs:
     overwrite: bool = False
 
     def check(self, *outputs: Path | None) -> None:
+        from clustercoref.corpora.sources import corpus_folders  # `score` does without them
+
         for output in filter(None, outputs):
             path = output.expanduser()
             if path.is_dir():
