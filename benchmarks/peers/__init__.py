@@ -16,9 +16,11 @@ from benchmarks.measuring import seconds
 from benchmarks.tables import Row
 from benchmarks.workload import Workload
 from clustercoref import load
+from clustercoref.experiments import load_config, train
 from clustercoref.files import cache_folder
 
 _FOLDER = Path(__file__).parent
+_FAST = Path("runs", "litbank-fast")  # a run of that preset, which is trained if it is missing
 _REQUIREMENTS = ["fastcoref==2.1.6", "transformers==4.57.6", "envpool==1.2.5"]
 
 
@@ -38,13 +40,15 @@ def measure(workload: Workload) -> Iterator[Row]:
         f"a text of {workload.text_tokens:,} tokens": [workload.text(workload.text_tokens)],
         f"{workload.texts} short texts": workload.short_texts(),
     }
-    resolver = load(workload.resolver)
-    resolver.predict("She warms it up, and then she starts.")
-    for (work, texts), theirs in zip(
-        works.items(), run("with_fastcoref.py", [*works.values()]), strict=True
-    ):
-        ours = seconds(partial(resolver.predict, texts))
-        yield Row(f"`predict` on {work}", ours, "s", "fastcoref", theirs)
+    if not _FAST.exists():
+        train(load_config(_FAST.name), _FAST)
+    fastcoref = run("with_fastcoref.py", [*works.values()])
+    for name, model in {_FAST.name: str(_FAST), workload.resolver: workload.resolver}.items():
+        resolver = load(model)
+        resolver.predict("She warms it up, and then she starts.")
+        for (work, texts), theirs in zip(works.items(), fastcoref, strict=True):
+            ours = seconds(partial(resolver.predict, texts))
+            yield Row(f"`{name}` on {work}", ours, "s", "fastcoref", theirs)
 
     [theirs] = run("with_envpool.py", [workload.games, 10 * workload.steps])
     ours = oracle_step(workload, features=None)
