@@ -13,13 +13,13 @@ from clustercoref.experiments import load_config, train
 
 def measure(workload: Workload) -> Iterator[Row]:
     corpus, name = workload.novel
-    settings = {"policy.pairs.encoder": "HashedEncoder", "pretrain_epochs": 1, "epochs": 1}
-    # So little training may leave it always passing, and heat maps of single mentions are cheap.
-    config = load_config("fr-litbank", {**settings, "data.name": corpus, "policy.pass_bias": -20})
-    first, second, *_ = load_corpus("sample", "train")
+    # Seconds of training on the sample give clusters of all sizes, as a real model would have.
+    settings = {"pretrain_epochs": 3, "epochs": 1, "documents_per_update": 1, "data.name": corpus}
+    config = load_config("fr-litbank", {**settings, "policy.pairs.encoder": "HashedEncoder"})
+    data = {"train": load_corpus("sample", "train"), "dev": load_corpus("sample", "dev")[:1]}
     with TemporaryDirectory() as folder:
         run, page = Path(folder, "run"), Path(folder, "page.html")
-        train(config, run, data={"train": [first], "dev": [second]})
+        train(config, run, data=data)
         inspect = "inspect", "--model", run, "--split", "test", "--html", page, "--data"
         command_seconds(*inspect, "sample")  # compiles
         taken = command_seconds(*inspect, corpus, "--doc", name)

@@ -14,7 +14,8 @@ _SENTENCE = "She loads the encoder, and he warms it up for her."
 def measure(workload: Workload) -> Iterator[Row]:
     yield warm(workload, workload.text_tokens)
     yield _short_texts(workload)
-    cold = command_seconds("predict", "--model", workload.resolver, "-", text=_SENTENCE)
+    command = "predict", "--model", workload.resolver, "-"
+    cold = min(command_seconds(*command, text=_SENTENCE) for _ in range(2))
     yield Row("`predict` on a sentence, the whole process", cold, "s")
 
 

@@ -68,7 +68,8 @@ def run(argv: Sequence[str]) -> None:
     for flag, ending in _OUTPUTS.items():  # so that a slip cannot replace the data
         if (path := getattr(args, flag)) and path.suffix.lower() != ending:
             parser.error(f"--{flag} must end in {ending}")
-    inputs = args.trajectory + input_paths([*(args.model or ()), args.detector], args.data)
+    with collection_paused():  # this imports torch
+        inputs = args.trajectory + input_paths([*(args.model or ()), args.detector], args.data)
     args.outputs = Outputs("inspect", inputs, args.overwrite)
     args.outputs.check(args.save, args.html, args.graphml)
     episodes = len(args.trajectory) or len(args.model) + args.checkpoints
@@ -124,7 +125,7 @@ def _inspect_saved(args: Namespace, parser: CommandParser) -> None:
 
 
 def _inspect_models(args: Namespace) -> None:
-    with collection_paused():  # this imports torch
+    with collection_paused():
         corpus = chosen_corpus(args, args.model[0])
         documents, singletons = _documents(corpus.documents, args.doc), corpus.singletons
         check_lengths(documents)
@@ -143,7 +144,9 @@ def _inspect_models(args: Namespace) -> None:
             one = record(
                 player.policy, d, mentions=mentions, reward=reward, force=force, shares=shares
             )
-        return replace(one, policy=player.name, corpus_singletons=singletons)
+        named = replace(one, policy=player.name, corpus_singletons=singletons)
+        vars(named)["clusters"] = one.clusters  # which spares it a replay
+        return named
 
     use_fast_matrices()
     document = documents[0]
