@@ -47,8 +47,8 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         baseline = check_out(options.baseline, folder) if options.baseline else None
         for group in options.only or GROUPS:
+            before = measure(group, options.corpus, baseline) if baseline else []  # it may fail
             rows = measure(group, options.corpus, ROOT)
-            before = measure(group, options.corpus, baseline) if baseline else []
             print(f"## {group}\n\n{markdown(rows, before, options.baseline)}\n", flush=True)
 
 
