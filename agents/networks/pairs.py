@@ -14,10 +14,12 @@ from clustercoref.agents.encoders.hashed import HashedEncoder
 from clustercoref.agents.networks.blocks import over_pairs_sampled
 from clustercoref.agents.networks.candidates import CandidatePairs
 from clustercoref.agents.networks.dropout import Dropout
+from clustercoref.agents.networks.gathering import first_layer
 from clustercoref.agents.networks.genres import GenreVector
 from clustercoref.agents.networks.heads import MOST_HEADS, HeadsLinear, for_each_head, score_entries
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.networks.pruning import ALL_PAIRS_UP_TO, NEAREST, candidate_pairs
+from clustercoref.agents.networks.segments import suits_kernels
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range
 from clustercoref.features.dialogue import DIALOGUE_FEATURES, Parties, parties_of
@@ -158,17 +160,21 @@ class PairNetwork(nn.Module):
         places = of.places[anaphors], of.places[antecedents]
         if min(own.min(initial=0) for own in places) < 0:
             raise InputError("a piece of a book has vectors only for its candidate pairs' mentions")
-        i, j = map(self.tensor, places)
-        product = of.factors[0].index_select(0, i) * of.factors[1].index_select(0, j)
-        features = [self.tensor(pair_features(of.traits, anaphors, antecedents))]
+        parts = [pair_features(of.traits, anaphors, antecedents)]
         if of.parties:
-            features.append(self.tensor(of.parties.features(anaphors, antecedents)))
+            parts.append(of.parties.features(anaphors, antecedents))
         if of.attention:
-            features.append(self.tensor(of.attention.between(*places)))
-        inputs = torch.cat([product, *(for_each_head(f, self.heads) for f in features)], dim=2)
-        hidden = self.from_pair(inputs)  # [pairs, heads, hidden_size]
-        hidden += of.terms[0].index_select(0, i)
-        hidden += of.terms[1].index_select(0, j)
+            parts.append(of.attention.between(*places))
+        features = np.concatenate(parts, axis=1, dtype=np.float32) if parts[1:] else parts[0]
+        if suits_kernels(of.terms[0]) and not torch.is_grad_enabled():
+            hidden = first_layer(self.from_pair.weight, of.terms, of.factors, places, features)
+        else:
+            i, j = map(self.tensor, places)
+            product = of.factors[0].index_select(0, i) * of.factors[1].index_select(0, j)
+            inputs = torch.cat([product, for_each_head(self.tensor(features), self.heads)], dim=2)
+            hidden = self.from_pair(inputs)  # [pairs, heads, hidden_size]
+            hidden += of.terms[0].index_select(0, i)
+            hidden += of.terms[1].index_select(0, j)
         return _with_score(self.pair_vector(hidden.relu_()).relu_(), self.pair_score)
 
     def _read(

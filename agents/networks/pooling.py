@@ -47,7 +47,7 @@ class Pooling(nn.Module):
 class _Reductions(Pooling):
     """These read the table in place, which spares a copy of every pair of every merge."""
 
-    _halves: slice  # of the maximum and the mean
+    _half: int | None = None  # of the maximum and the mean, unless it takes both
 
     def forward(self, vectors: Tensor, counts: Tensor) -> Tensor:
         return self._reduced(vectors, torch.arange(len(vectors), device=vectors.device), counts)
@@ -58,14 +58,14 @@ class _Reductions(Pooling):
         return self._reduced(table, rows, counts)
 
     def _reduced(self, table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
-        both, size = max_and_mean(table, rows, counts), table.shape[1]
-        return both[:, self._halves.start * size : self._halves.stop * size]
+        both = max_and_mean(table, rows, counts)
+        return both if self._half is None else both.chunk(2, dim=1)[self._half]
 
 
 class MaxPooling(_Reductions):
     """The element-wise maximum."""
 
-    _halves = slice(0, 1)
+    _half = 0
 
     def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
         """Each entry goes to the pair that holds its maximum. Ties share it equally."""
@@ -77,7 +77,7 @@ class MaxPooling(_Reductions):
 class MeanPooling(_Reductions):
     """The element-wise mean."""
 
-    _halves = slice(1, 2)
+    _half = 1
 
     def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
         return vectors @ u / _each(counts, counts)
@@ -85,8 +85,6 @@ class MeanPooling(_Reductions):
 
 class MaxMeanPooling(_Reductions):
     """The maximum, then the mean, as in Clark and Manning (ACL 2016)."""
-
-    _halves = slice(0, 2)
 
     def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
         of_max, of_mean = u.chunk(2)

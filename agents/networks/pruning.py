@@ -91,10 +91,15 @@ def _far(t: MentionTraits, anaphors: range, vectors: Tensor | None, nearest: int
         current = (nouns < i[-1] - nearest) & (next_use >= start)
         j = nouns[current]
         gaps = torch.from_numpy(i[:, None] - j).float()
-        scores = _PER_USE * torch.from_numpy(uses[current]).log() - _PER_DISTANCE * gaps.log()
+        scores = (
+            _PER_USE * torch.from_numpy(uses[current]).log()
+            - _PER_DISTANCE * gaps.clamp(min=1).log()
+        )
         if vectors is not None:
             ours, theirs = (nn.functional.normalize(vectors[k] - centre) for k in (i, j))
             scores += ours @ theirs.T
-        scores[(gaps <= nearest) | torch.from_numpy(next_use[current] < i[:, None])] = -torch.inf
-        best = scores.topk(min(2 * nearest // 3, len(j)), sorted=False)
+        barred = torch.from_numpy((i[:, None] - j <= nearest) | (next_use[current] < i[:, None]))
+        best = scores.masked_fill_(barred, -torch.inf).topk(
+            min(2 * nearest // 3, len(j)), sorted=False
+        )
         yield (i[:, None] << _SHIFT | j[best.indices.numpy()])[best.values.isfinite().numpy()]

@@ -9,10 +9,6 @@ from clustercoref.features.mentions import Ints
 from clustercoref.features.pairs import Floats
 
 
-def can_read_out(u: Tensor) -> bool:
-    return u.is_cpu and u.dtype == torch.float32 and not torch.is_grad_enabled()
-
-
 def read_out(
     merges: Ints, features: Floats, gain: float, pass_bias: float, *tensors: Tensor
 ) -> Tensor:

@@ -14,10 +14,14 @@ from clustercoref.features.mentions import Ints
 from clustercoref.features.pairs import Floats
 
 
+def suits_kernels(tensor: Tensor) -> bool:
+    return tensor.is_cpu and tensor.dtype == torch.float32
+
+
 def max_and_mean(table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
     """[bags, 2 * size]. `rows` has one bag's rows after another's, and `counts` their numbers."""
-    if table.device.type == "cpu" and table.dtype == torch.float32:
-        bags = rows.long().contiguous().numpy(), counts.long().contiguous().numpy()
+    if suits_kernels(table):
+        bags = [np.ascontiguousarray(tensor.numpy(), np.int64) for tensor in (rows, counts)]
         if not torch.is_grad_enabled():  # a step of play spares the cost of `apply`
             return _pooled(table.contiguous(), *bags)
         pooled: Tensor = _MaxAndMean.apply(table.contiguous(), *bags)  # type: ignore[no-untyped-call]
@@ -31,7 +35,7 @@ def reduce_rows(table: Tensor, rows: Tensor, counts: Tensor, mode: str) -> Tenso
 
 def _pooled(table: Tensor, rows: Ints, counts: Ints) -> Tensor:
     out = np.zeros((len(counts), 2, table.shape[1]), np.float32)
-    if not _pool(table.detach().numpy(), rows, counts, out):
+    if not _pool(table.numpy(force=True), rows, counts, out):
         raise IndexError("the rows to pool do not fit their table or their counts")
     return torch.from_numpy(out.reshape(len(counts), 2 * table.shape[1]))
 

@@ -14,7 +14,8 @@ from clustercoref.agents.networks.entities import EntityNetwork
 from clustercoref.agents.networks.pair_vectors import PairVectors, by_offer
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
-from clustercoref.agents.networks.readout import can_read_out, read_out
+from clustercoref.agents.networks.readout import read_out
+from clustercoref.agents.networks.segments import suits_kernels
 from clustercoref.agents.policies.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Offers, State, batched
@@ -111,7 +112,8 @@ class ClarkManning(Ranker):
     def _by_parts(self, passing: Tensor, encoded: PairVectors, offers: Offers) -> Tensor:
         """The same scores, without putting r_c together, which would take most of the time."""
         pooled, layer, u = encoded._pooled_merges(offers, self.pooling), self.from_clusters, self.u
-        if type(layer) is nn.Linear and not self.entities and can_read_out(u):
+        is_play = not torch.is_grad_enabled() and suits_kernels(u)
+        if is_play and type(layer) is nn.Linear and not self.entities:
             tensors = passing, self.pass_weights, pooled, layer.weight, layer.bias, u
             features, bias = encoded.cluster_features(offers), self.pass_bias * (not self.training)
             return read_out(offers.counts, features, _CLUSTER_GAIN, bias, *tensors)

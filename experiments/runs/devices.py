@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
+from clustercoref.agents.core.precision import small_products
 from clustercoref.errors import InputError
 
 
@@ -39,8 +40,15 @@ def reproducible(device: str, threads: int | None) -> Iterator[None]:
     if switch:  # an operation that has no such algorithm still runs, and torch names it
         torch.use_deterministic_algorithms(True, warn_only=True)
     try:
-        yield
+        with small_products(torch.device(device).type == "cpu" and _only_mimics_bfloat16()):
+            yield
     finally:
         torch.set_num_threads(threads_before)
         if switch:
             torch.use_deterministic_algorithms(False)
+
+
+def _only_mimics_bfloat16() -> bool:
+    """There a lower precision speeds up no product, and each document brings new shapes."""
+    has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return has_avx512 and not torch.cpu._is_avx512_bf16_supported()

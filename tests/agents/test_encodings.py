@@ -263,6 +263,14 @@ def test_a_merge_scores_u_times_r_c(sample_dev, arguments, gradients):
     torch.testing.assert_close(scores[:, 0], encoded.passing(offers) @ agent.pass_weights + 0.5)
 
 
+@pytest.mark.parametrize("arguments", [{}, {"heads": 3, "dialogue": True}])
+def test_pairs_have_the_same_vectors_with_and_without_gradients(story, arguments):
+    network = PairNetwork(**arguments).eval()
+    with torch.no_grad():
+        without = network(story, story.mentions).pairs
+    torch.testing.assert_close(network(story, story.mentions).pairs, without)
+
+
 def test_a_sampled_gradient_is_right_on_average():
     document = parse_brackets(" ".join(f"[w{i % 7}]{i % 5}" for i in range(90)))
     network = PairNetwork(None, 8, 4, 8, 4, dropout=0)
