@@ -29,7 +29,7 @@ def _cost(lines: int) -> tuple[float, float]:
         path = Path(folder, "texts.jsonl")
         with path.open("w") as file:
             for i in range(lines):
-                print(json.dumps({"text": f"She lost her ticket, number {i}."}), file=file)
+                print(json.dumps({"text": f"She lost her ticket{i}"}), file=file)
         with Popen([sys.executable, "-P", *_PREDICT.split(), path], stdout=DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -45,7 +45,7 @@ def measure(workload: Workload) -> Iterator[Row]:
     fastcoref = run("with_fastcoref.py", [*works.values()])
     for name, model in {_FAST.name: str(_FAST), workload.resolver: workload.resolver}.items():
         resolver = load(model)
-        resolver.predict("She warms it up, and then she starts.")
+        resolver.predict(["She warms it up.", workload.text(1000)])  # each length has its kernels
         for (work, texts), theirs in zip(works.items(), fastcoref, strict=True):
             ours = seconds(partial(resolver.predict, texts))
             yield Row(f"`{name}` on {work}", ours, "s", "fastcoref", theirs)
