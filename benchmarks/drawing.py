@@ -1,0 +1,36 @@
+"""What play for the expected reward adds to greedy play, beside the encoder and on a book."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from benchmarks.measuring import seconds, with_encoder_seconds
+from benchmarks.tables import Row
+from benchmarks.workload import Workload
+from clustercoref.agents import Expectation
+from clustercoref.agents.core.encoding import EncodedDocument, encode_document
+from clustercoref.agents.core.expecting import deciding_game
+from clustercoref.agents.core.loop import roll_out
+from clustercoref.agents.core.model import evaluating
+from clustercoref.experiments import load_policy
+
+
+def measure(workload: Workload) -> Iterator[Row]:
+    policy: Any = load_policy(workload.agent)
+
+    def play(document: EncodedDocument, how: Expectation | None) -> float:
+        policy.expectation = how
+        return seconds(lambda: roll_out([deciding_game(document)]))
+
+    def added(tokens: int, reward: str) -> tuple[float, float]:
+        """With the seconds of the encoder, which has not met the text."""
+        text, found = workload.book(tokens).without_clusters(), list[EncodedDocument]()
+        with evaluating(policy):
+            _, encoder = with_encoder_seconds(lambda: found.append(encode_document(policy, text)))
+            return play(found[0], Expectation(reward=reward)) - play(found[0], None), encoder
+
+    added(1, "conll")  # compiles and imports
+    taken, encoder = added(1, "conll")
+    yield Row("draws for CoNLL F1, on one document", taken, "s", "its encoder", encoder)
+    (tenth, _), (whole, encoder) = (added(workload.book_tokens // n, "b3") for n in (20, 2))
+    yield Row("draws for B³, on half the book", whole, "s", "its encoder", encoder)
+    yield Row("the same draws", whole, "s", "a tenth of that text", tenth)
