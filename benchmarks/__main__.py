@@ -13,7 +13,7 @@ from benchmarks.tables import Row, markdown
 
 ROOT = Path(__file__).resolve().parents[1]
 GROUPS = ["games", "training", "books", "scaling", "scoring", "encoding", "predicting", "viewer"]
-ON_REQUEST = ["novel", "streaming", "inspecting", "threads", "peers"]
+ON_REQUEST = ["drawing", "novel", "streaming", "inspecting", "threads", "peers"]
 
 
 def measure(group: str, corpus: str, checkout: Path) -> list[Row]:

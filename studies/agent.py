@@ -32,7 +32,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
         **{"pretrain_epochs": 5},
     },
 }
-THRESHOLDS, PASS_BIASES = (0.4, 0.5, 0.6), (-0.5, 0.0, 0.5)
+THRESHOLDS, PASS_BIASES = (0.4, 0.5, 0.6), (-0.5, 0.0, 0.5, 1.0)
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1.01)
 
 

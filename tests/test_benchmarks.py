@@ -13,7 +13,7 @@ import torch
 from clustercoref import load_corpus
 
 ROOT = Path(__file__).parents[1]
-GROUPS = "games training books scaling encoding predicting novel viewer inspecting threads"
+GROUPS = "drawing games training books scaling encoding predicting novel viewer inspecting threads"
 GROUPS += " streaming"
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="they need Linux or macOS")
 

@@ -5,6 +5,7 @@ data:
   train: [litbank, drills-litbank]
   weights: [1, 0.3]
 gather_below: 500
+policy.pass_bias: 0.0
 policy.drop: false
 policy.drop_bias: 0.0
 policy.pairs.heads: 2

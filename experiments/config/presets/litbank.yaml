@@ -3,7 +3,7 @@ base: litbank-gold
 policy:
   pairs: {heads: 4, attention: true, dialogue: true}
   pooling: SummingPooling
-  pass_bias: 0.0
+  pass_bias: 0.75
   drop: true
   drop_bias: 0.5
 detector:
