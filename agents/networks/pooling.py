@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from clustercoref.agents.networks.segments import max_and_mean, reduce_rows
+from clustercoref.agents.networks.segments import max_and_mean, reduce_rows, suits_kernels, summed
 from clustercoref.errors import InputError
 
 
@@ -121,13 +121,11 @@ class SummingPooling(Pooling):
         return self.over(vectors, torch.arange(len(vectors), device=vectors.device), counts)
 
     def over(self, table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
+        if not torch.is_grad_enabled() and suits_kernels(table):
+            return summed(table, rows, counts)
         peaks, means = max_and_mean(table, rows, counts).chunk(2, dim=1)
-        best, merges = peaks[:, -1:], torch.repeat_interleave(counts, output_size=len(rows))
-        # LogSumExpPooling of the scores, spelt out because a step of play can afford few calls.
-        peak = best.detach()[:, 0]
-        odds = (table[:, -1].gather(0, rows) - peak.gather(0, merges)).clamp(min=-20).exp()
-        summed = (peak + torch.zeros_like(peak).scatter_add(0, merges, odds).log())[:, None]
-        return torch.cat([peaks[:, :-1], summed, means, best, counts[:, None].log()], dim=1)
+        total = LogSumExpPooling()(table[:, -1].gather(0, rows)[:, None], counts)
+        return torch.cat([peaks[:, :-1], total, means, peaks[:, -1:], counts[:, None].log()], dim=1)
 
     def _shares(self, vectors: Tensor, counts: Tensor, u: Tensor) -> Tensor:
         size, scores = vectors.shape[1], vectors[:, -1:]

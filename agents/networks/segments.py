@@ -21,7 +21,7 @@ def suits_kernels(tensor: Tensor) -> bool:
 def max_and_mean(table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
     """[bags, 2 * size]. `rows` has one bag's rows after another's, and `counts` their numbers."""
     if suits_kernels(table):
-        bags = [np.ascontiguousarray(tensor.numpy(), np.int64) for tensor in (rows, counts)]
+        bags = _ints(rows), _ints(counts)
         if not torch.is_grad_enabled():  # a step of play spares the cost of `apply`
             return _pooled(table.contiguous(), *bags)
         pooled: Tensor = _MaxAndMean.apply(table.contiguous(), *bags)  # type: ignore[no-untyped-call]
@@ -29,8 +29,22 @@ def max_and_mean(table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
     return torch.cat([reduce_rows(table, rows, counts, mode) for mode in ("max", "mean")], dim=1)
 
 
+def summed(table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
+    """`SummingPooling` for a step of play, which can afford few calls. No gradient passes."""
+    bags = _ints(rows), _ints(counts)
+    both = _pooled(table.contiguous(), *bags).numpy()
+    out = np.empty((len(both), both.shape[1] + 2), np.float32)
+    out[:, :-2] = both
+    _sum_odds(table.numpy(force=True), *bags, out)
+    return torch.from_numpy(out)
+
+
 def reduce_rows(table: Tensor, rows: Tensor, counts: Tensor, mode: str) -> Tensor:
     return nn.functional.embedding_bag(rows, table, counts.cumsum(0) - counts, mode=mode)
+
+
+def _ints(numbers: Tensor) -> Ints:
+    return np.ascontiguousarray(numbers.numpy(), np.int64)
 
 
 def _pooled(table: Tensor, rows: Ints, counts: Ints) -> Tensor:
@@ -72,6 +86,16 @@ def _pool(table: Floats, rows: Ints, counts: Ints, out: Floats) -> bool:
                 peak[d] = row[d] if (k == start) | (row[d] > peak[d]) else peak[d]
                 mean[d] += row[d] * share
     return True
+
+
+@kernel
+def _sum_odds(table: Floats, rows: Ints, counts: Ints, out: Floats) -> None:
+    end, score = 0, table.shape[1] - 1
+    for bag in range(len(counts)):
+        start, end, best, odds = end, end + counts[bag], out[bag, score], 0.0
+        for k in range(start, end):
+            odds += np.exp(table[rows[k], score] - best)
+        out[bag, score], out[bag, -2], out[bag, -1] = best + np.log(odds), best, np.log(end - start)
 
 
 @kernel

@@ -228,6 +228,13 @@ def test_the_pooling_kernels_are_torchs_own():
         max_and_mean(table, rows + 9, counts)
 
 
+def test_summing_pools_alike_with_and_without_gradients():
+    given = 9 * torch.randn(9, 5), torch.randint(9, (12,)), torch.tensor([1, 6, 5])
+    with torch.no_grad():
+        without = agents.SummingPooling().over(*given)
+    torch.testing.assert_close(agents.SummingPooling().over(*given), without)
+
+
 def test_the_mixing_kernels_are_torchs_own():
     layers, offsets = np.random.default_rng(0).normal(size=(3, 9, 40)).astype("f2"), [8, 0, 0, 3]
     means, weights = torch.randn(3, 1, 40), torch.randn(3, 1, 40, requires_grad=True)
