@@ -30,14 +30,15 @@ class _Mixed(torch.autograd.Function):
     def forward(ctx: Any, layers: Halves, tokens: Ints, means: Floats, weights: Tensor) -> Tensor:
         ctx.given = layers, tokens, means.copy()
         out = np.zeros((len(tokens), layers.shape[2]), np.float32)
-        _mix(*ctx.given, weights.detach().numpy(), out)
+        _mix(layers, tokens, means, weights.detach().numpy(), out)
         return torch.from_numpy(out)
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None, Tensor]:
-        out = np.zeros_like(ctx.given[2])
-        _unmix(*ctx.given, gradient.contiguous().numpy(), out)
+        layers, tokens, means = ctx.given
+        out = np.zeros_like(means)
+        _unmix(layers, tokens, means, gradient.contiguous().numpy(), out)
         return None, None, None, torch.from_numpy(out)
 
 

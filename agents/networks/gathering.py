@@ -4,6 +4,7 @@ Torch would copy both mentions' rows for each pair, which takes as long as the l
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,7 +26,9 @@ def first_layer(
     _, heads, size = terms[0].shape
     inputs = np.empty((heads, len(features), weight.shape[1]), np.float32)
     hidden = np.empty((heads, len(features), size), np.float32)
-    _write(*(t.numpy(force=True) for t in (*terms, *factors)), *places, features, inputs, hidden)
+    tables = (table.numpy(force=True) for table in (*terms, *factors))
+    arrays: tuple[Any, ...] = (*tables, *places, features, inputs, hidden)
+    _write(*arrays)
     weights = weight.view(heads, size, -1).mT
     return torch.from_numpy(hidden).baddbmm_(torch.from_numpy(inputs), weights).transpose(0, 1)
 
