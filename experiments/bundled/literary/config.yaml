@@ -22,15 +22,22 @@ policy:
         dropout: 0.3
         genres: false
         gradient_share: 0.1
-        all_pairs_up_to: 3000
+        all_pairs_up_to: 0
         dialogue: true
+        word_lists: true
+        heads: 2
+        nearest: 24
+        attention: true
     pooling:
-      class_path: clustercoref.agents.MaxMeanPooling
+      class_path: clustercoref.agents.SummingPooling
     cluster_size: 32
     agenda: left-to-right
     max_candidates: 8
     links_per_mention: 4
     pass_bias: 0.0
+    drop: false
+    drop_bias: 0.0
+    entity_size: 0
 learner:
   class_path: clustercoref.agents.LearningToSearch
   init_args:
@@ -54,6 +61,8 @@ detector:
     size: 256
     dropout: 0.2
     genres: false
+    heads: 2
+    gradient_share: 0.05
 reward: b3
 reward_singletons: keep
 data:
@@ -67,7 +76,7 @@ data:
   singletons: keep
   weights:
   - 1.0
-  - 0.25
+  - 0.3
   format: null
   language: null
 label: null
@@ -75,7 +84,7 @@ seed: 0
 init: null
 pretrain_epochs: 6
 pretrain_learning_rate: 0.001
-epochs: 7
+epochs: 4
 learning_rate: 0.001
 weight_decay: 0.01
 average: 0.99
@@ -93,4 +102,8 @@ patience: null
 piece_size: null
 gather_below: 500
 frozen_epochs: 0
+best_among: learner
+allow_seen: false
+draws: 0
+play_for: null
 threads: 1
