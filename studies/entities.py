@@ -1,8 +1,8 @@
 """Do entity vectors, or play for the expected reward, widen the agent's lead on books?
 
-Gold mentions, singletons kept, three seeds. The systems of a seed share their supervised epochs.
+Gold mentions, singletons kept, one seed. The systems share their supervised epochs.
 
-python studies/entities.py openboek    # or fr-litbank
+python studies/entities.py openboek [SEED]    # or fr-litbank
 """
 
 import sys
@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from intervals import counts_of, figures, print_table
+from intervals import table
 from length import with_best_bias
 
 from clustercoref import load_corpus
 from clustercoref.agents import Expectation
-from clustercoref.experiments import load_config, load_policy, train
+from clustercoref.experiments import evaluate, load_config, load_policy, train
 
-SEEDS, SPLITS, BIASES = range(3), ("dev", "test"), (0, -1, -2)
+SPLITS, BIASES = ("dev", "test"), (0, -1, -2)
 SETTINGS = {"policy.pairs.encoder.layers": [5, 7, 9], "policy.pairs.attention": True}
 SUPERVISED = {"learner": "Supervised", "pretrain_epochs": 0, "epochs": 2, "documents_per_update": 1}
 SYSTEMS: dict[str, dict[str, Any]] = {
@@ -42,21 +42,19 @@ def policies(corpus: str, seed: int) -> Iterator[tuple[str, Any]]:
             yield "expected-reward", policy
 
 
-def main(corpus: str) -> None:
-    found: dict[tuple[str, str], list[Any]] = {}
-    for seed in SEEDS:
-        for name, policy in policies(corpus, seed):
-            for split in SPLITS:
-                counts = counts_of(policy, load_corpus(corpus, split))
-                found.setdefault((split, name), []).append(counts)
-    rows = {
-        f"{split}: {name}": figures(found[split, "ranker"], by_seed)
-        for (split, name), by_seed in sorted(found.items())
-        if name != "ranker"
-    }
-    print_table(corpus, rows)
+def main(corpus: str, seed: str = "0") -> None:
+    splits = [load_corpus(corpus, split) for split in SPLITS]
+    rows = [
+        [
+            name,
+            f"{policy.pass_bias}",
+            *(f"{100 * evaluate(policy, s).scores.conll:.2f}" for s in splits),
+        ]
+        for name, policy in policies(corpus, int(seed))
+    ]
+    table([corpus, "pass bias", *SPLITS], rows)
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    main(sys.argv[1])
+    main(*sys.argv[1:])

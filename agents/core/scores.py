@@ -51,5 +51,5 @@ def checked_scores(policy: BatchPolicy, given: Any, offers: Offers) -> Scores:
 
 def as_array(given: Any) -> Scores:
     """Of a list, an array, or a tensor on any device."""
-    plain = given.double().numpy(force=True) if hasattr(given, "detach") else given
+    plain = given.detach().cpu().double().numpy() if hasattr(given, "detach") else given
     return np.asarray(plain, dtype=np.float64)

@@ -21,6 +21,7 @@ from clustercoref.features.pairs import Floats
 
 _QUERIES = {"query", "query_proj", "q", "q_lin", "q_proj"}
 _KEYS = {"key", "key_proj", "k", "k_lin", "k_proj"}
+_TURN_OFF = "set policy.pairs.attention to false"
 _SCALE = 0.1  # gives the logits about the spread of a pair's other features
 _BLOCK = 2048  # tokens that are read at once
 
@@ -48,7 +49,7 @@ def attention_features(encoder: Encoder) -> int:
 
 @torch.no_grad()
 def attention_at(encoder: Encoder, document: Document, offsets: Ints) -> Attention:
-    """Of these tokens. No gradient passes."""
+    """Of these tokens. No gradient passes, and LoRA's adapters are left out."""
     encoder = _pretrained(encoder)
     output, maps = encoder.read(document).outputs[encoder._model], _maps(encoder)
     heads, device = encoder._model.config.num_attention_heads, encoder.mix.device
@@ -68,7 +69,9 @@ def attention_at(encoder: Encoder, document: Document, offsets: Ints) -> Attenti
 
 def _pretrained(encoder: Encoder) -> PretrainedEncoder:
     if not isinstance(encoder, PretrainedEncoder):
-        raise InputError(f"attention needs a pretrained encoder, not {type(encoder).__name__}")
+        raise InputError(
+            f"attention needs a pretrained encoder, not {type(encoder).__name__}; {_TURN_OFF}"
+        )
     return encoder
 
 
@@ -80,14 +83,13 @@ def _maps(encoder: PretrainedEncoder) -> dict[int, tuple[nn.Linear, nn.Linear]]:
         for names in (_QUERIES, _KEYS)
     )
     if min(layers) == max(layers):
-        raise InputError("attention needs an encoder with two layers or more")
+        raise InputError(f"attention needs an encoder with two layers or more; {_TURN_OFF}")
     if (
         min(len(queries), len(keys)) < max(layers)
         or queries[0].weight.shape != keys[0].weight.shape
     ):
         raise InputError(
-            f"{encoder._model.name} has no query and key of one size in each layer; "
-            "set the pair network's attention to false"
+            f"{encoder._model.name} has no query and key of one size in each layer; {_TURN_OFF}"
         )
     return {k: (queries[n], keys[n]) for k, n in enumerate(layers) if n < max(layers)}
 

@@ -73,9 +73,9 @@ class Int8Map:
     def _weights(self) -> _Weights:
         weight, usual = self.linear.weight.contiguous(), self.usual
         rounded, steps = _rounded(weight.numpy(), 0 * usual.numpy(), _LARGEST_WEIGHT)
-        signed = (rounded ^ _MIDDLE).view(np.int8).T
+        signed = torch.from_numpy(rounded ^ _MIDDLE).view(torch.int8).T.contiguous()
         bias = nn.functional.linear(usual, weight, self.linear.bias)
-        return _Weights(product_session(signed, _MIDDLE), steps, bias.numpy())
+        return _Weights(product_session(signed.numpy(), _MIDDLE), steps, bias.numpy())
 
 
 def _rounded(rows: Floats, usual: Floats, largest: int) -> tuple[NDArray[np.uint8], Floats]:

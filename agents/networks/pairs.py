@@ -19,7 +19,7 @@ from clustercoref.agents.networks.genres import GenreVector
 from clustercoref.agents.networks.heads import MOST_HEADS, HeadsLinear, for_each_head, score_entries
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.networks.pruning import ALL_PAIRS_UP_TO, NEAREST, candidate_pairs
-from clustercoref.agents.networks.segments import suits_kernels
+from clustercoref.agents.networks.segments import is_plain, suits_kernels
 from clustercoref.document import Document, Span
 from clustercoref.errors import InputError, check_range
 from clustercoref.features.dialogue import DIALOGUE_FEATURES, Parties, parties_of
@@ -166,7 +166,8 @@ class PairNetwork(nn.Module):
         if of.attention:
             parts.append(of.attention.between(*places))
         features = np.concatenate(parts, axis=1, dtype=np.float32) if parts[1:] else parts[0]
-        if suits_kernels(of.terms[0]) and not torch.is_grad_enabled():
+        is_play = suits_kernels(of.terms[0]) and not torch.is_grad_enabled()
+        if is_play and is_plain(self.from_pair, HeadsLinear):
             hidden = first_layer(self.from_pair.weight, of.terms, of.factors, places, features)
         else:
             i, j = map(self.tensor, places)

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from clustercoref.compiled import kernel
+from clustercoref.errors import InputError
 from clustercoref.features.mentions import Ints
 from clustercoref.features.pairs import Floats
 
@@ -15,6 +16,9 @@ def read_out(
     """[rows, 1 + width]. The tensors are those of `_write`."""
     out = np.zeros((len(merges), 1 + features.shape[1]), np.float32)
     passing, pass_weights, pooled, weights, bias, u = (t.numpy(force=True) for t in tensors)
+    sizes = passing.shape[1], pooled.shape[1] + len(bias), features.shape[2]
+    if sizes != (len(pass_weights), len(u), weights.shape[1]):  # the kernel checks no index
+        raise InputError("the agent's vectors do not fit its weights; was its pooling replaced?")
     layer = weights.T.copy(), bias, np.empty_like(bias)
     _write(merges, features, gain, passing, pass_weights, pooled, *layer, u, out)
     out[:, 0] += pass_bias

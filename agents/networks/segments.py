@@ -18,6 +18,11 @@ def suits_kernels(tensor: Tensor) -> bool:
     return tensor.is_cpu and tensor.dtype == torch.float32
 
 
+def is_plain(layer: object, kind: type[nn.Module]) -> bool:
+    """Whether a kernel may read its weights in place of calling it."""
+    return type(layer) is kind and not (layer._forward_hooks or layer._forward_pre_hooks)
+
+
 def max_and_mean(table: Tensor, rows: Tensor, counts: Tensor) -> Tensor:
     """[bags, 2 * size]. `rows` has one bag's rows after another's, and `counts` their numbers."""
     if suits_kernels(table):

@@ -15,7 +15,7 @@ from clustercoref.agents.networks.pair_vectors import PairVectors, by_offer
 from clustercoref.agents.networks.pairs import PairNetwork
 from clustercoref.agents.networks.pooling import MaxMeanPooling, Pooling
 from clustercoref.agents.networks.readout import read_out
-from clustercoref.agents.networks.segments import suits_kernels
+from clustercoref.agents.networks.segments import is_plain, suits_kernels
 from clustercoref.agents.policies.ranking import Ranker
 from clustercoref.document import Document, Span
 from clustercoref.envs import CLUSTER_FEATURE_NAMES, Offers, State, batched
@@ -74,7 +74,7 @@ class ClarkManning(Ranker):
         features = len(CLUSTER_FEATURE_NAMES)
         self.from_clusters = nn.Linear(features, cluster_size) if cluster_size else None
         mention_size = self.pairs.mention_size
-        self.entities = EntityNetwork(mention_size, entity_size) if entity_size else None
+        self.of_entities = EntityNetwork(mention_size, entity_size) if entity_size else None
         # Both start by reading the ranker's score, which is the last entry of r_m.
         entries = pooled_size + cluster_size + entity_size
         self.u = nn.Parameter((torch.arange(entries) == size - 1).float())
@@ -87,12 +87,16 @@ class ClarkManning(Ranker):
         return self._with_detector(self.pairs, document, mentions)
 
     def first_entities(self, encoded: PairVectors) -> Tensor | None:
-        return self.entities.first(encoded.mention_vectors) if self.entities else None
+        if self.of_entities is None:
+            return None
+        if not hasattr(encoded, "mention_vectors"):
+            raise InputError("entity_size needs the PairVectors that a PairNetwork gives")
+        return self.of_entities.first(encoded.mention_vectors)
 
     def merge_entities(self, encoded: PairVectors, left: Tensor, right: Tensor) -> Tensor:
-        if self.entities is None:
+        if self.of_entities is None:
             return cast(Tensor, super().merge_entities(encoded, left, right))
-        return self.entities.merge(left, right)
+        return self.of_entities.merge(left, right)
 
     def cluster_pair_vectors(self, encoded: PairVectors, offers: Offers) -> Tensor:
         """r_c of every merge: [rows, width, len(u)]. Masked ones are arbitrary."""
@@ -102,7 +106,8 @@ class ClarkManning(Ranker):
 
     def scores(self, encoded: PairVectors, offers: Offers) -> Tensor:
         passing = encoded.passing(offers)
-        if type(self).cluster_pair_vectors is ClarkManning.cluster_pair_vectors:
+        is_own = type(self).cluster_pair_vectors is ClarkManning.cluster_pair_vectors
+        if is_own and type(encoded) is PairVectors:
             scores = self._by_parts(passing, encoded, offers)
         else:
             r_c = self.cluster_pair_vectors(encoded, offers)
@@ -113,7 +118,7 @@ class ClarkManning(Ranker):
         """The same scores, without putting r_c together, which would take most of the time."""
         pooled, layer, u = encoded._pooled_merges(offers, self.pooling), self.from_clusters, self.u
         is_play = not torch.is_grad_enabled() and suits_kernels(u)
-        if is_play and type(layer) is nn.Linear and not self.entities:
+        if is_play and is_plain(layer, nn.Linear) and layer and not self.of_entities:
             tensors = passing, self.pass_weights, pooled, layer.weight, layer.bias, u
             features, bias = encoded.cluster_features(offers), self.pass_bias * (not self.training)
             return read_out(offers.counts, features, _CLUSTER_GAIN, bias, *tensors)
@@ -129,8 +134,8 @@ class ClarkManning(Ranker):
         if self.from_clusters:
             features = self.pairs.tensor(encoded.cluster_features(offers))
             parts.append(self.from_clusters(features).relu())
-        if self.entities:
-            parts.append(self.entities(*offers.entities))
+        if self.of_entities:
+            parts.append(self.of_entities(*offers.entities))
         return parts
 
     def shares(self, encoded: PairVectors, state: State) -> MergeShares:
@@ -164,7 +169,7 @@ class ClarkManning(Ranker):
         """
         if not all(board.prepared and board.prepared.join == self.join for board in state._boards):
             raise InputError("an agent's features need its own encoding: give links=agent.prepare")
-        if self.entities:
+        if self.of_entities:
             raise InputError("an environment carries no entity vectors; use entity_size=0")
         rows = np.zeros((*state.action_mask.shape, len(self.u)), np.float32)
         if (live := ~state.done).any():

@@ -40,8 +40,7 @@ def measure(workload: Workload) -> Iterator[Row]:
         f"a text of {workload.text_tokens:,} tokens": [workload.text(workload.text_tokens)],
         f"{workload.texts} short texts": workload.short_texts(),
     }
-    if not _FAST.exists():
-        train(load_config(_FAST.name), _FAST)
+    train(load_config(_FAST.name), _FAST, resume=True)
     fastcoref = run("with_fastcoref.py", [*works.values()])
     for name, model in {_FAST.name: str(_FAST), workload.resolver: workload.resolver}.items():
         resolver = load(model)

@@ -14,10 +14,6 @@ _ODDS = 30  # how many times likelier than English a language must be
 _NAME = regex.compile(r"(?![A-Z][a-z]{1,2}\b)\p{Lu}\p{Ll}[\p{Ll}\p{Mn}]*")
 _STRETCHES, _CHARACTERS, _TOKENS = 20, 200, 40  # of a long text, only so much is read
 _CODES = {"zxx": None, "wuu": "zh", "yue": "zh"}  # no language at all, and two kinds of Chinese
-_COMMON = frozenset(  # in English; "is", "was" and "of" are also Dutch, and "for at have" Danish
-    "the and to that with were are it its he she they you his her him them their this has not but "
-    "from by which would been what when there who".split()
-)
 
 
 def identify_language(text: str) -> str | None:
@@ -42,10 +38,6 @@ def _starts(length: int, size: int) -> range:
 
 @lru_cache(maxsize=4096)
 def _identify(sample: str) -> str | None:
-    words = regex.findall(r"\w+", sample.lower())
-    common = [word for word in words if word in _COMMON]
-    if "".join(words).isascii() and len(set(common)) >= 3 and 6 * len(common) >= len(words):
-        return None  # which spares unpacking the identifier
     ranked = _identifier().rank(_NAME.sub("", sample))
     code, probability = ranked[0]
     return _CODES.get(code, code) if probability > _ODDS * dict(ranked)["en"] else None

@@ -1,4 +1,4 @@
-"""A setting of the whole process, which is why only the command line changes it."""
+"""A setting of the whole process, which is why only the command line lowers it."""
 
 import sys
 

@@ -297,3 +297,19 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.3)(torch.ones(301, 333))
     assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
     assert dropped.max() == pytest.approx(1 / 0.7, abs=1e-4)
+
+
+@pytest.mark.parametrize("layer", ["pairs.from_pair", "from_clusters"])
+def test_play_calls_a_layer_that_has_a_hook(story, layer):
+    policy = ClarkManning().eval()
+    policy.u.data.normal_()
+    before = play(policy, story).steps[0].scores
+    policy.get_submodule(layer).register_forward_hook(lambda _, given, output: output + 1)
+    assert abs(play(policy, story).steps[0].scores[1] - before[1]) > 0.01
+
+
+def test_a_pooling_that_does_not_fit_the_weights_is_refused(story):
+    policy = ClarkManning(pooling=agents.MaxPooling())
+    policy.pooling = agents.MaxMeanPooling()
+    with pytest.raises(InputError, match="pooling replaced"):
+        play(policy, story)

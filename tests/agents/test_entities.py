@@ -233,7 +233,7 @@ def test_the_agent_learns_to_merge_them(sample_dev, pairs):
     check_policy(policy)
     lessons = [lesson(document) for document in sample_dev[:2]]
     next(LearningToSearch().batch_updates(policy, lessons)).loss.backward()
-    assert all(weights.grad.any() for weights in policy.entities.parameters())
+    assert all(weights.grad.any() for weights in policy.of_entities.parameters())
 
 
 def test_the_agents_shares_and_draws_take_them_in(story):

@@ -93,18 +93,14 @@ def test_wordings_match_across_endings_and_tokens(text, same_words, overlap):
         ("Nguyễn Văn Đức lost his keys.", None),
         ("Иван met Ольга. He smiled.", None),
         ("Zhang Wei (张伟) said he would come.", None),
-        ("Hij is er niet, of hij was er en had het niet gezien.", "nl"),
+        ("Hun bor her i en liten by med to barn. De liker henne.", "no"),
+        ("To by byl but Janka, ale on go nie ma.", "pl"),
         ("Ann said «je ne sais pas» and she left.", None),
     ],
     ids=lambda value: ascii(value)[:30],
 )
 def test_only_what_is_plainly_not_english_gets_a_code(text, code):
     assert identify_language(text) == code
-
-
-def test_plain_english_needs_no_identifier(monkeypatch):
-    monkeypatch.delattr("clustercoref.features.identifying._identifier")
-    assert identify_language("Bo told her that the train had left.") is None
 
 
 def test_spaces_follow_the_language():
