@@ -38,7 +38,7 @@ def policies(corpus: str, seed: int) -> Iterator[tuple[str, Any]]:
         policy: Any = load_policy(trained(name, settings | further))
         yield name, with_best_bias(policy, load_corpus(corpus, "dev"), BIASES)
         if name == "agent":
-            policy.expectation = Expectation()
+            policy.expectation = Expectation(reward="b3")
             yield "expected-reward", policy
 
 

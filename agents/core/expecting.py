@@ -22,7 +22,7 @@ from clustercoref.metrics import Metric
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 
 _LEAST_AGREEMENT = 0.25  # for a link. Early in a game CEAF pays even for unlikely merges.
-_LARGEST_FOR_CONLL = 3000  # mentions; the time to try a merge under CEAF grows with the text
+_LONGEST_BY_DEFAULT = 1000  # mentions; on longer texts greedy play scores higher
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class Expectation:
 
     Args:
         draws: How many clusterings are drawn from the policy's probabilities.
-        reward: A metric's name or a Metric. By default CoNLL F1, but B³ past 3,000 mentions.
+        reward: A metric's name or a Metric. Without one it is CoNLL F1, and a text of over 1,000
+            mentions is played greedily.
         singletons: Whether that metric keeps or drops them.
         seed: Of the draws. Each document starts from it afresh.
     """
@@ -63,7 +64,11 @@ def set_expectation(
 
 def deciding_game(document: EncodedDocument) -> EncodedDocument:
     """What gives the policy's answer, for one game: its own, unless it has an expectation."""
-    if not (how := expectation_of(document.policy)):
+    how, is_long = (
+        expectation_of(document.policy),
+        len(document.board.mentions) > _LONGEST_BY_DEFAULT,
+    )
+    if not how or (is_long and not how.reward):
         return document
     drawn = draw(document, how.draws, how.seed)
     board = replace(document.board, links=_agreed_links(drawn))
@@ -85,7 +90,7 @@ class ExpectedReward(BatchPolicy[Ints]):
             for labels in distinct
         ]
         rules = Rules(self.agenda, self.max_candidates, self.links_per_mention, drop)
-        reward = how.reward or ("conll" if len(spans) <= _LARGEST_FOR_CONLL else "b3")
+        reward = how.reward or "conll"
         boards, each = Boards([board] * len(golds)), np.arange(len(golds))
         self._copies = Episodes(golds, boards, rules, each, reward, how.singletons)
         # Times the mentions, as in training, so that scores are alike in short and long texts.

@@ -156,7 +156,7 @@ class Config:
             and saved. 0 turns it off.
         draws: Above 0, the model plays for the reward that it expects, against so many clusterings
             drawn from its own probabilities. At 0 it plays greedily.
-        play_for: The metric of that reward. By default CoNLL F1, but B³ in a book.
+        play_for: The metric of that reward. By default CoNLL F1, and a book is played greedily.
         device: "cpu", "cuda", "cuda:1" and so on.
         threads: CPU threads. The last digits of sums depend on it. By default, torch's choice.
     """

@@ -15,7 +15,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from clustercoref.agents import BatchPolicy, Oracle, Playthrough, evaluating
 from clustercoref.agents.core.encoding import encode_document, encoding_of
-from clustercoref.agents.core.expecting import deciding_game, expectation_of
+from clustercoref.agents.core.expecting import ExpectedReward, deciding_game
 from clustercoref.agents.core.loop import roll_out
 from clustercoref.agents.core.model import Mentions, detector_for, in_language_of
 from clustercoref.agents.core.oracle import entities_of
@@ -78,7 +78,7 @@ def breakdown(
             game = deciding_game(encode_document(policy, document, mentions))
             played = play_through(partial(roll_out, [game], 1), greedy)
         # What the first game offered and the draws left out of the second was the policy's choice.
-        had = by_oracle.clusters if expectation_of(policy) else ()
+        had = by_oracle.clusters if isinstance(game.policy, ExpectedReward) else ()
         counts.update(_anaphor_counts(document, played.episode.clusters))
         counts.update(_cause_counts(document, played, _rightly_resolved(document.clusters, had)))
         pronouns += _third_person_answers(document, played)

@@ -7,6 +7,7 @@ from clustercoref import Document, InputError, parse_brackets
 from clustercoref.agents import BatchPolicy, Expectation, Resolver, record, resolve
 from clustercoref.agents.core.drawing import agreement, clusters_of, draw
 from clustercoref.agents.core.encoding import encode_document
+from clustercoref.agents.core.expecting import deciding_game
 from clustercoref.experiments import evaluate
 from clustercoref.metrics import score_clusters
 from clustercoref.metrics.definitions import METRICS
@@ -118,3 +119,12 @@ def test_a_predictions_probabilities_are_the_draws_agreement():
 def test_a_wrong_expectation_is_refused(wrong):
     with pytest.raises(InputError):
         Expectation(**wrong)
+
+
+@pytest.mark.parametrize(
+    ("mentions", "reward", "draws"), [(1000, None, True), (1001, None, False), (1001, "b3", True)]
+)
+def test_a_book_is_played_greedily_unless_a_metric_is_named(mentions, reward, draws):
+    policy = Believing({(1, 0): 0.5}, np.ones(mentions), draws=2, reward=reward)
+    encoded = encode_document(policy, parse_brackets("[a]1 " * mentions))
+    assert (deciding_game(encoded) is not encoded) == draws
