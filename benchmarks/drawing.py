@@ -5,7 +5,8 @@ from typing import Any
 
 from benchmarks.measuring import seconds, with_encoder_seconds
 from benchmarks.tables import Row
-from benchmarks.workload import Workload
+from benchmarks.workload import Workload, joined
+from clustercoref import Document
 from clustercoref.agents import Expectation
 from clustercoref.agents.core.encoding import EncodedDocument, encode_document
 from clustercoref.agents.core.expecting import deciding_game
@@ -22,8 +23,9 @@ def measure(workload: Workload) -> Iterator[Row]:
         return seconds(lambda: roll_out([deciding_game(document)]))
 
     def added(tokens: int, reward: str) -> tuple[float, float]:
-        """With the seconds of the encoder, which has not met the text."""
-        text, found = workload.book(tokens).without_clusters(), list[EncodedDocument]()
+        """With the encoder's seconds. One more word makes a text that the cache does not hold."""
+        text = joined([workload.book(tokens), Document("end", ("End",))]).without_clusters()
+        found: list[EncodedDocument] = []
         with evaluating(policy):
             _, encoder = with_encoder_seconds(lambda: found.append(encode_document(policy, text)))
             return play(found[0], Expectation(reward=reward)) - play(found[0], None), encoder
