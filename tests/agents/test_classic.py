@@ -50,7 +50,8 @@ def test_playing_mention_pair_gives_the_connected_components(sample_dev, share):
     policy = MentionPair().eval()
     for document in sample_dev:
         spans = document.mentions
-        logits = policy.pairs(document, spans).pairs[:, -1].detach()
+        with torch.no_grad():  # as in play, to the last digit: the threshold may be one of them
+            logits = policy.pairs(document, spans).pairs[:, -1]
         policy.logit.fill_(logits.quantile(1 - share))
         graph = nx.empty_graph(spans)
         ends = [(spans[i], spans[j]) for i in range(len(spans)) for j in range(i)]
