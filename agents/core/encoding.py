@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clustercoref.agents.core.model import (
     Mentions,
+    can_drop,
     detector_for,
     detector_of,
     in_language_of,
@@ -44,8 +45,7 @@ def encode_documents(
     """As `encode_document` gives each. The encoder runs now, and short ones share its passes."""
 
     def encode(text: Passage, document: Document, own: Mentions) -> EncodedDocument:
-        text = _detected(text, detector := detector_for(policy, own))
-        text = text.with_output(GIVEN, not detector or detector is not detector_of(policy))
+        text = _detected(policy, text, detector := detector_for(policy, own))
         return encode_mentions(policy, document, text, mentions_in(text, document, detector))
 
     return starmap(encode, zip(_read(policy, documents), documents, mentions, strict=True))
@@ -53,7 +53,7 @@ def encode_documents(
 
 def read_text(policy: "BatchPolicy", document: Document, detector: Detector | None) -> Passage:
     """The document without its gold, and with new outputs of the encoders and the detector."""
-    return _detected(_read(policy, [document])[0], detector)
+    return _detected(policy, _read(policy, [document])[0], detector)
 
 
 def _read(policy: "BatchPolicy", documents: Sequence[Document]) -> list[Passage]:
@@ -68,8 +68,9 @@ def _read(policy: "BatchPolicy", documents: Sequence[Document]) -> list[Passage]
     return texts
 
 
-def _detected(text: Passage, detector: Detector | None) -> Passage:
-    return detector.read(text) if isinstance(detector, MentionDetector) else text
+def _detected(policy: "BatchPolicy", text: Passage, detector: Detector | None) -> Passage:
+    text = detector.read(text) if isinstance(detector, MentionDetector) else text
+    return text.with_output(GIVEN, not detector or detector is not detector_of(policy))
 
 
 def mentions_in(text: Passage, gold: Document, detector: Detector | None) -> tuple[Span, ...]:
@@ -94,7 +95,12 @@ def encode_mentions(
 
 def encoding_of(policy: "BatchPolicy", document: Document, mentions: tuple[Span, ...]) -> Any:
     """The encoding of mentions that are known, under the weights as they are now."""
-    return policy.encode(shown_to(policy, read_text(policy, document, None)), mentions)
+    given = Passage.of(document).outputs.get(GIVEN)  # if it has been played
+    detector = detector_of(policy) if can_drop(policy) and not given else None
+    text = read_text(policy, document, detector)
+    if detector and given is None:
+        text = text.with_output(GIVEN, {*mentions} != {*find_mentions(text, detector)})
+    return policy.encode(shown_to(policy, text), mentions)
 
 
 def handed_encoding(policy: "BatchPolicy", gold: Document) -> tuple[tuple[Span, ...], Any] | None:

@@ -7,8 +7,8 @@ import numpy as np
 
 from clustercoref.agents.core.encoding import EncodedDocument
 from clustercoref.agents.core.memory import give_memory, hand_on
-from clustercoref.agents.core.model import no_gradients
-from clustercoref.agents.core.policy import BatchPolicy, can_drop
+from clustercoref.agents.core.model import can_drop, no_gradients
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.rollouts import Move, Rollouts
 from clustercoref.agents.core.scores import Scores, scores_of
 from clustercoref.envs import Episodes, Games, Offers

@@ -65,6 +65,11 @@ def check_weights_are_reachable(policy: "BatchPolicy") -> None:
             )
 
 
+def can_drop(policy: "BatchPolicy") -> bool:
+    """A default on the class would hide a module's dropout layer of that name."""
+    return getattr(policy, "drop", False) is True
+
+
 def detector_of(policy: "BatchPolicy") -> MentionDetector | None:
     """What finds the policy's mentions, where they are not gold."""
     detector = getattr(policy, "detector", None)

@@ -104,10 +104,5 @@ class BatchPolicy(ABC, Generic[Encoded]):
         return Prepared(self.links_of(encoded), encoded, self.join if can_join(self) else None)
 
 
-def can_drop(policy: BatchPolicy) -> bool:
-    """A default on the class would hide a module's dropout layer of that name."""
-    return getattr(policy, "drop", False) is True
-
-
 def can_join(policy: BatchPolicy) -> bool:
     return type(policy).join is not BatchPolicy.join

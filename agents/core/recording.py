@@ -7,11 +7,11 @@ from itertools import repeat
 import numpy as np
 
 from clustercoref.agents.core.encoding import encode_document
-from clustercoref.agents.core.expecting import deciding_game
+from clustercoref.agents.core.expecting import ExpectedReward, deciding_game
 from clustercoref.agents.core.loop import roll_out
-from clustercoref.agents.core.model import Mentions, evaluating
+from clustercoref.agents.core.model import Mentions, can_drop, evaluating
 from clustercoref.agents.core.playthrough import play_through
-from clustercoref.agents.core.policy import BatchPolicy, can_drop
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.core.shares import shares_by_step
 from clustercoref.document import Document
@@ -54,6 +54,8 @@ def record(
         rewards = tuple(episode.action_rewards())
         scores_before.append(episode.score)
         step = Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced)
+        if isinstance(encoded.policy, ExpectedReward):
+            step = step._replace(votes=tuple(encoded.policy.votes()[: len(scores)].tolist()))
         steps.append(step._replace(mention=state.current, drop_action=drop) if drops else step)
         return action
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercoref.agents.core.policy import BatchPolicy, can_drop
+from clustercoref.agents.core.model import can_drop
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.envs import Offers, State
 from clustercoref.errors import InputError
 

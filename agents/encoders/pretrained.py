@@ -19,6 +19,7 @@ from clustercoref.agents.encoders.spacing import line_breaks
 from clustercoref.agents.encoders.threads import side_by_side
 from clustercoref.agents.encoders.transformer import EncoderSettings, Transformer
 from clustercoref.agents.encoders.windows import Windowed, equal_batches
+from clustercoref.agents.networks.segments import suits_kernels
 from clustercoref.document import Document
 from clustercoref.errors import InputError
 
@@ -112,7 +113,7 @@ class PretrainedEncoder(Encoder):
         device = self.mix.device
         batches = list(equal_batches(texts, device))
         ids = (torch.tensor([texts[i].ids[0] for i in batch], device=device) for batch in batches)
-        with small_products(bool(self._rounding())):  # the large ones are in int8
+        with small_products(self._runs_in_int8):  # the large ones are in int8
             for batch, states in zip(batches, self._passes(ids, False), strict=True):
                 for i, own in zip(batch, states.split(1, dim=1), strict=True):
                     whole = torch.cat([*self._tokens(texts[i], [own])], dim=1).half().cpu().numpy()
@@ -125,9 +126,9 @@ class PretrainedEncoder(Encoder):
     def at(self, document: Document, offsets: NDArray[np.int64]) -> Tensor:
         output: ModelOutput = self.read(document).outputs[self._model]
         scaling, shares = self.standardise, self.mix.softmax(0)
-        is_plain = shares.is_cpu and shares.dtype == torch.float32 and not scaling.is_calibrating
-        if is_plain and output.whole is not None and output.fresh is None:
-            return mixed(output.whole, offsets, scaling.mean, scaling.scale * shares[:, None, None])
+        whole = output.whole if output.fresh is None else None
+        if whole is not None and suits_kernels(shares) and not scaling.is_calibrating:
+            return mixed(whole, offsets, scaling.mean, scaling.scale * shares[:, None, None])
         layers: Tensor = scaling(output.at(offsets, self.mix.device))
         return (layers.flatten(1).T @ shares).view(-1, self.size)
 
@@ -169,7 +170,7 @@ class PretrainedEncoder(Encoder):
 
     def _passes(self, batches: Iterable[Tensor], may_be_cached: bool) -> Iterator[Tensor]:
         """A product in int8 uses one thread, so there each thread takes whole passes."""
-        if self._rounding() and torch.get_num_threads() > 1 and not torch.is_grad_enabled():
+        if self._runs_in_int8 and torch.get_num_threads() > 1 and not torch.is_grad_enabled():
             return side_by_side(partial(self._model.states, how=self._how), batches)
         return (self._states(ids, may_be_cached) for ids in batches)
 
@@ -191,12 +192,22 @@ class PretrainedEncoder(Encoder):
         path = cache_file([key, passage.fingerprint], ".npy")
         return cached_layers(path, shape, stretches, passage.may_be_cached)
 
+    @property
+    def _runs_in_int8(self) -> bool:
+        return self._int8 and self.mix.is_cpu
+
     def _rounding(self) -> list[str]:
         """For the cache's keys."""
-        return ["int8"] if self._int8 and self.mix.is_cpu else []
+        return ["int8"] * self._runs_in_int8 + ["rounded"] * _rounds_products(self.mix.device)
 
     def _is_frozen(self) -> bool:
         return True
+
+
+def _rounds_products(device: torch.device) -> bool:
+    """Whether torch's present precision has this hardware multiply in fewer bits than float32."""
+    numbers = torch.full((64, 64), 1 + 2**-15, device=device)
+    return not (numbers @ torch.eye(64, device=device)).equal(numbers)
 
 
 class _Standardise(nn.Module):

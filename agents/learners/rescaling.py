@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from clustercoref.agents.core.loop import best_actions
-from clustercoref.agents.core.policy import BatchPolicy, can_drop
+from clustercoref.agents.core.model import can_drop
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.core.rollouts import Rollouts
 from clustercoref.agents.core.scores import Scores
 from clustercoref.agents.learners.base import Learner, Update

@@ -130,9 +130,10 @@ class PairVectors:
         return _take(self.alone, offers.current + self._firsts(offers))
 
     def dropping(self, offers: Offers) -> Tensor | None:
-        """The `drops` of the step's mention: [rows, 1]."""
-        rows = offers.current + self._firsts(offers)
-        return None if self.drops is None else _take(self.drops[:, None], rows)
+        """The `drops` of the step's mention, in a game with drop: [rows, 1]."""
+        if self.drops is None or offers.action_mask.shape[1] == 1 + offers.width:
+            return None
+        return _take(self.drops[:, None], offers.current + self._firsts(offers))
 
     def cluster_features(self, offers: Offers) -> Floats:
         """Those of the offers, but in a long text sizes and gaps stop growing."""

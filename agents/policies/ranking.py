@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from clustercoref.agents.core.encoding import GIVEN
-from clustercoref.agents.core.model import detector_of
+from clustercoref.agents.core.model import can_drop, detector_of
 from clustercoref.agents.core.oracle import entities_of
 from clustercoref.agents.core.passage import Passage
-from clustercoref.agents.core.policy import BatchPolicy, can_drop
+from clustercoref.agents.core.policy import BatchPolicy
 from clustercoref.agents.detectors.learned import LearnedDetector
 from clustercoref.agents.networks.pair_vectors import PairVectors, tensor_like
 from clustercoref.agents.networks.pairs import PairNetwork, spread

@@ -36,7 +36,7 @@ class Keys(NamedTuple):
 
 
 class Contingency(NamedTuple):
-    """A row per game, and a last one for trying merges. A vertex is a node, or nodes + entity."""
+    """A row per game. A vertex is a node, or nodes + entity."""
 
     board: Ints  # [games]
     sums: NDArray[Any]  # [games] of SUMS
@@ -52,23 +52,30 @@ class Contingency(NamedTuple):
     @classmethod
     def empty(cls, games: int, mentions: int) -> "Contingency":
         def table(width: int) -> Small:
-            return np.zeros((games + 1, width * mentions), np.int32)
+            return np.zeros((games, width * mentions), np.int32)
 
-        each = np.zeros(games + 1, np.int64), np.zeros(games + 1, SUMS)
+        each = np.zeros(games, np.int64), np.zeros(games, SUMS)
         cells = table(1), table(1), table(1), table(1)
         return cls(*each, table(2), table(2), *cells, table(3), table(3).astype(np.float64))
 
 
 class Search(NamedTuple):
-    """Room for one search of the alignment."""
+    """Room for one search of the alignment, and for taking back a merge that was only tried."""
 
     distance: Reals  # [vertices]: infinite between searches
     source: Ints  # [vertices]: the vertex that it was reached from
     reached: Ints  # [vertices]: first those that are settled, then the others
+    sums: NDArray[Any]  # [1] of SUMS, as they were
+    cells: Ints  # [cells, 5]: each with its next_cell, shared, holder and scored, as they were
+    vertices: Reals  # [changes, 3]: each with its mate and dual, as they were before the change
+    changes: Ints  # [1]: how many of those there are
 
     @classmethod
     def empty(cls, mentions: int) -> "Search":
-        return cls(np.full(3 * mentions, np.inf), *np.empty((2, 3 * mentions), np.int64))
+        room = np.full(3 * mentions, np.inf), *np.empty((2, 3 * mentions), np.int64)
+        # A merge has up to three searches, which each change an aligned pair at most once.
+        before = np.empty((2 * mentions, 5), np.int64), np.empty((6 * mentions + 9, 3))
+        return cls(*room, np.zeros(1, SUMS), *before, np.zeros(1, np.int64))
 
 
 @kernel
@@ -100,6 +107,7 @@ def start(keys: Keys, t: Contingency, games: Ints, boards: Ints, scores: Reals) 
 def merge(keys: Keys, t: Contingency, search: Search, merged: Ints, scores: Reals) -> None:
     """Follow the merges and drops of one step, and bring the scores up to date."""
     for g in range(len(merged)):
+        search.changes[0] = 0
         if merged[g, 2] >= 0:
             _merge(keys, t, search, g, merged[g, 0], merged[g, 1], merged[g, 2])
             scores[g] = _score(keys, t.board[g], t.sums[g])
@@ -113,28 +121,62 @@ def try_merges(
     keys: Keys, t: Contingency, search: Search, nodes: Ints, scores: Reals, out: Reals
 ) -> None:
     """Write what each merge or drop would add to its game's score, after a column for pass."""
-    spare = len(t.board) - 1
     for g in range(len(nodes)):
         for k in range(nodes.shape[1]):
             one, other = nodes[g, k, 0], nodes[g, k, 1]
             if one < 0:
                 continue
-            t.board[spare], t.sums[spare] = t.board[g], t.sums[g]
-            if _aligns(keys):
-                for table in (t.size, t.first_cell, t.next_cell, t.shared, t.holder, t.mate):
-                    for i in range(table.shape[1]):
-                        table[spare, i] = table[g, i]
-                for i in range(t.dual.shape[1]):
-                    t.dual[spare, i] = t.dual[g, i]
-                if other < 0:
-                    _drop(keys, t, search, spare, one)
-                else:
-                    _merge(keys, t, search, spare, one, other, t.size.shape[1] - 1)
+            search.sums[0], search.changes[0] = t.sums[g], 0
+            cells = _note_cells(keys, t, search, g, one, other) if _aligns(keys) else 0
+            if _aligns(keys) and other < 0:
+                _drop(keys, t, search, g, one)
+            elif _aligns(keys):  # no game reaches the last node
+                _merge(keys, t, search, g, one, other, t.size.shape[1] - 1)
             elif other < 0:
-                _uncount(keys, t, g, one, t.sums[spare])
+                _uncount(keys, t, g, one, t.sums[g])
             else:
-                _recount(keys, t, g, one, other, t.sums[spare])
-            out[g, 1 + k] = _score(keys, t.board[g], t.sums[spare]) - scores[g]
+                _recount(keys, t, g, one, other, t.sums[g])
+            out[g, 1 + k] = _score(keys, t.board[g], t.sums[g]) - scores[g]
+            _take_back(t, search, g, cells)
+
+
+@kernel
+def _note_cells(keys: Keys, t: Contingency, search: Search, g: int, one: int, other: int) -> int:
+    """Those that merging or dropping can change, with their entities. It returns their number."""
+    count = 0
+    for node in (one, other):
+        cell = t.first_cell[g, node] if node >= 0 else -1
+        while cell >= 0:
+            for m in (np.int64(cell), np.int64(keys.entity[t.board[g], cell])):
+                row, count = search.cells[count], count + 1
+                row[0], row[1], row[2] = m, t.next_cell[g, m], t.shared[g, m]
+                row[3], row[4] = t.holder[g, m], t.scored[g, m]
+            cell = t.next_cell[g, cell]
+    return count
+
+
+@kernel
+def _note(t: Contingency, search: Search, g: int, vertex: Any) -> None:
+    row = search.vertices[search.changes[0]]
+    row[0], row[1], row[2] = vertex, t.mate[g, vertex], t.dual[g, vertex]
+    search.changes[0] += 1
+
+
+@kernel
+def _note_with_mate(t: Contingency, search: Search, g: int, vertex: Any) -> None:
+    _note(t, search, g, vertex)
+    _note(t, search, g, np.int64(t.mate[g, vertex]))
+
+
+@kernel
+def _take_back(t: Contingency, search: Search, g: int, cells: int) -> None:
+    t.sums[g] = search.sums[0]
+    for row in search.cells[:cells]:
+        t.next_cell[g, row[0]], t.shared[g, row[0]] = row[1], row[2]
+        t.holder[g, row[0]], t.scored[g, row[0]] = row[3], row[4]
+    for change in range(search.changes[0] - 1, -1, -1):
+        was = search.vertices[change]
+        t.mate[g, int(was[0])], t.dual[g, int(was[0])] = was[1], was[2]
 
 
 @kernel
@@ -168,10 +210,11 @@ def _merge(
 def _drop(keys: Keys, t: Contingency, search: Search, g: int, mention: int) -> None:
     _uncount(keys, t, g, mention, t.sums[g])
     entity, mate = keys.entity[t.board[g], mention], np.int64(t.mate[g, mention])
-    t.shared[g, mention] = 0
-    if keys.smallest == 1 and entity >= 0:
-        t.scored[g, entity] -= 1
+    if entity >= 0:
+        t.shared[g, mention] = 0
+        t.scored[g, entity] -= keys.smallest == 1
     if _aligns(keys) and mate >= 0:
+        _note_with_mate(t, search, g, mention)
         t.sums[g].aligned -= t.dual[g, mention]
         t.mate[g, mention] = t.mate[g, mate] = -1
         if t.dual[g, mate] > 0:
@@ -293,6 +336,7 @@ def _realign(
     loose = np.int64(node), np.int64(mate[one]), np.int64(mate[other])
     for vertex in loose:
         if vertex >= 0:
+            _note(t, search, g, vertex)
             mate[vertex] = -1
     for vertex in loose:
         if vertex >= 0 and mate[vertex] < 0 and dual[vertex] > 0:
@@ -333,10 +377,13 @@ def _settle(keys: Keys, t: Contingency, search: Search, g: int, root: Any) -> fl
             break
         vertex, here, settled = mate[reached[settled]], distance[reached[settled]], settled + 1
 
+    _note(t, search, g, root)
+    _note(t, search, g, end)
     dual[root] -= nearest
     for place in range(count):
         across = reached[place]
         if place < settled:
+            _note_with_mate(t, search, g, across)
             dual[across] += nearest - distance[across]
             dual[mate[across]] = max(dual[mate[across]] - nearest + distance[across], 0)
         distance[across] = np.inf

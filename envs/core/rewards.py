@@ -94,9 +94,9 @@ class _CompiledScorer:
         counts.try_merges(self._keys, self._table, self._search, nodes, self.scores, out)
 
     def select(self, games: Ints) -> Self:
-        twin, rows = copy.copy(self), np.append(games, -1)
-        twin._table, twin.scores = Contingency(*(a[rows] for a in self._table)), self.scores[games]
-        twin._search = Search.empty(self._keys.entity.shape[1])
+        twin = copy.copy(self)
+        twin._table = Contingency(*(column[games] for column in self._table))
+        twin._search, twin.scores = Search.empty(self._keys.entity.shape[1]), self.scores[games]
         return twin
 
 

@@ -116,13 +116,15 @@ def _decision(step: dict[str, Any], mentions: int) -> Decision:
         [mention] = _below(mentions, [mention])
         fits = len(scores) >= 2 + len(links) and drop in (None, len(scores) - 1)
         fits &= not any(rewards[1 + len(links) : -1 if drop else None])
-    if not fits or len(rewards) != len(scores) or len(shares or links) != len(links):
+    votes = tuple(map(_number, step.get("votes") or ())) or None
+    fits &= len(rewards) == len(scores) == len(votes or scores)
+    if not fits or len(shares or links) != len(links):
         raise ValueError("a step's links, scores, rewards and shares do not match")
     _number(max(scores))
     [action] = _below(len(scores), [step["action"]])
     score, forced = _number(step["score"]), bool(step["forced"])
     return Decision(
-        links, scores, action, rewards, score, forced, shares, mention, drop and int(drop)
+        links, scores, action, rewards, score, forced, shares, mention, drop and int(drop), votes
     )
 
 

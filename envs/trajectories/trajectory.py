@@ -52,6 +52,8 @@ class Decision(NamedTuple):
     shares: tuple[Shares, ...] | None = None  # one per link
     mention: int | None = None  # in a game with drop: whose step it is
     drop_action: int | None = None  # where this step offers it
+    # In play for the expected reward: the share of the draws in which each action is the best.
+    votes: tuple[float, ...] | None = None
 
     @property
     def actions(self) -> list[int]:
@@ -82,7 +84,9 @@ class Decision(NamedTuple):
 
     @property
     def probabilities(self) -> list[float]:
-        """The softmax of the scores."""
+        """The softmax of the scores, or the draws' votes."""
+        if self.votes:
+            return list(self.votes)
         peak = max(self.scores)
         odds = [exp(score - peak) for score in self.scores]
         total = sum(odds)

@@ -47,6 +47,8 @@ def run(argv: Sequence[str]) -> None:
         raise InputError(f"--breakdown needs all mentions labelled, and {args.data} labels a few")
     if args.breakdown and args.beam != 1:
         raise InputError("--breakdown analyses greedy play, so it cannot go with --beam")
+    if (args.draws or args.play_for) and args.beam != 1:
+        raise InputError("--beam searches the policy's own game, so it cannot go with draws")
     policy = chosen_policy(args, args.model, corpus)
     detector = chosen_detector(args, policy, corpus)
     settings: dict[str, Any] = {

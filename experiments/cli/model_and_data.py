@@ -7,16 +7,22 @@ from itertools import islice
 from typing import NamedTuple
 
 from clustercoref.agents import BatchPolicy, MentionDetector
-from clustercoref.agents.core.expecting import Expectation, expectation_of, set_expectation
+from clustercoref.agents.core.expecting import (
+    MOST_DRAWS,
+    Expectation,
+    expectation_of,
+    set_expectation,
+)
 from clustercoref.agents.core.model import detector_of
 from clustercoref.agents.resolving.language import check_knows_language
 from clustercoref.agents.resolving.resolver import NO_DETECTOR
 from clustercoref.corpora import CORPORA, SCHEMES, SPLITS, load_corpus
 from clustercoref.document import Document
-from clustercoref.errors import InputError
+from clustercoref.errors import InputError, check_range
 from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.cli.outputs import check_only_gold
 from clustercoref.experiments.cli.parser import add_allow_flag
+from clustercoref.experiments.config.classes import build
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.evaluation.gold import UNLABELLED_SETTINGS
@@ -92,17 +98,22 @@ def add_language_flags(parser: ArgumentParser) -> None:
 def add_expectation_flags(parser: ArgumentParser) -> None:
     add, own = parser.add_argument, "(default: as the run does)"
     add("--draws", type=int, metavar="N", help=f"to play for the expected reward; 0: greedy {own}")
-    add("--play-for", choices=list(TITLES), help=f"the metric of that reward {own}")
+    kinds = f"{', '.join(TITLES)} or an import path"
+    add("--play-for", metavar="METRIC", help=f"of that reward: {kinds} {own}")
 
 
 def choose_expectation(policy: BatchPolicy, args: Namespace, singletons: str) -> None:
-    if args.draws is None and not args.play_for:
+    """The flags go over the run's settings. The reward treats singletons as `singletons` says."""
+    if not (own := expectation_of(policy)) and args.draws is None and not args.play_for:
         return
-    usual = expectation_of(policy) or Expectation(singletons=singletons)
-    draws = usual.draws if args.draws is None else args.draws
-    if args.play_for and not draws:
+    usual = own or Expectation()
+    draws, reward = usual.draws if args.draws is None else args.draws, args.play_for
+    check_range("--draws", draws, 0, MOST_DRAWS)
+    if reward and not draws:
         raise InputError("--play-for has no use with --draws 0")
-    set_expectation(policy, draws, args.play_for or usual.reward, usual.singletons)
+    if reward and "." in reward:
+        reward = build({"class_path": reward})
+    set_expectation(policy, draws, reward or usual.reward, singletons)
 
 
 def add_loading_flags(parser: ArgumentParser) -> None:

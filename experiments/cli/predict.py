@@ -34,6 +34,7 @@ from clustercoref.experiments.inspection.viewer.page import view
 from clustercoref.experiments.runs.languages import usual_language
 from clustercoref.experiments.runs.models import load
 from clustercoref.experiments.runs.names import ENGLISH, MULTILINGUAL, run_of
+from clustercoref.experiments.runs.training_data import training_data_of
 from clustercoref.files import decode, replacing
 from clustercoref.formats import (
     FORMATS,
@@ -98,7 +99,9 @@ def run(argv: Sequence[str]) -> None:
 
 
 def _playing_as_asked(resolver: Resolver, args: Namespace) -> Resolver:
-    choose_expectation(resolver.policy, args, "keep" if args.singletons else "drop")
+    """A run plays for the metric that it was scored by, whichever mentions are then shown."""
+    data, shown = training_data_of(resolver.policy), "keep" if args.singletons else "drop"
+    choose_expectation(resolver.policy, args, (data and data.config.singletons) or shown)
     return resolver
 
 

@@ -156,7 +156,7 @@ class Config:
             and saved. 0 turns it off.
         draws: Above 0, the model plays for the reward that it expects, against so many clusterings
             drawn from its own probabilities. At 0 it plays greedily.
-        play_for: The metric of that reward. By default CoNLL F1, and a book is played greedily.
+        play_for: The name of that reward's metric. By default it is CoNLL F1.
         device: "cpu", "cuda", "cuda:1" and so on.
         threads: CPU threads. The last digits of sums depend on it. By default, torch's choice.
     """
@@ -206,6 +206,8 @@ class Config:
             raise InputError("give init or start_from, not both")
         if self.schedule_arguments and not self.schedule:
             raise InputError("schedule_arguments have no use without a schedule")
+        if self.play_for and not self.draws:
+            raise InputError("play_for has no use without draws")
 
     @property
     def mentions(self) -> str:

@@ -17,10 +17,9 @@ from clustercoref.agents import BatchPolicy, Oracle, Playthrough, evaluating
 from clustercoref.agents.core.encoding import encode_document, encoding_of
 from clustercoref.agents.core.expecting import ExpectedReward, deciding_game
 from clustercoref.agents.core.loop import roll_out
-from clustercoref.agents.core.model import Mentions, detector_for, in_language_of
+from clustercoref.agents.core.model import Mentions, can_drop, detector_for, in_language_of
 from clustercoref.agents.core.oracle import entities_of
 from clustercoref.agents.core.playthrough import greedy, play_through
-from clustercoref.agents.core.policy import can_drop
 from clustercoref.document import Clusters, Document, Span, in_text_order
 from clustercoref.envs import Offers
 from clustercoref.envs.core.boards import AnyLinks

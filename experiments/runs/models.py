@@ -11,12 +11,12 @@ from clustercoref.agents import BatchPolicy, MentionDetector, RandomPolicy, Reso
 from clustercoref.agents.core.expecting import set_expectation
 from clustercoref.agents.core.model import (
     attach_detector,
+    can_drop,
     check_weights_are_reachable,
     detector_of,
     has_weights,
     is_module,
 )
-from clustercoref.agents.core.policy import can_drop
 from clustercoref.errors import InputError, unknown, warn
 from clustercoref.experiments.config.classes import build, import_class
 from clustercoref.experiments.config.schema import Config, Spec
@@ -165,7 +165,8 @@ def policy_of(
     if config.data.language:
         policy._language = config.data.language
     if config.draws:
-        set_expectation(policy, config.draws, config.play_for, config.data.singletons or "keep")
+        reward, singletons = config.play_for or "conll", config.data.singletons or "keep"
+        set_expectation(policy, config.draws, reward, singletons)
     if config.detector and (given is None or not detector_of(given)):
         attach_detector(policy, build(config.detector))
     return policy

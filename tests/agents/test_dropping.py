@@ -29,15 +29,18 @@ from clustercoref.agents import (
     play,
     record,
     resolve,
+    score_matrix,
 )
 from clustercoref.agents.core.encoding import encode_document
 from clustercoref.agents.core.loop import best_actions, roll_out
 from clustercoref.agents.core.model import attach_detector
 from clustercoref.agents.core.pieces import cuts_of, pieces_of
+from clustercoref.agents.core.scores import scores_of
 from clustercoref.agents.learners.rescaling import swapped_scores
 from clustercoref.agents.learners.trainer import Trainer
 from clustercoref.envs import (
     ClusterMergeEnv,
+    Episode,
     Games,
     read_trajectory,
     write_minari,
@@ -125,6 +128,31 @@ def test_drop_starts_at_the_detectors_odds_and_is_absent_by_default(story):
     assert not {"drop", "drop_score"} & set(dir(plain))
     with pytest.raises(InputError, match="best-first"):
         ClarkManning(agenda="best-first", drop=True)
+
+
+@pytest.mark.parametrize("mentions", ["gold", None])
+def test_only_its_detectors_mentions_can_be_dropped_however_they_are_encoded(story, mentions):
+    attach_detector(policy := ClarkManning(drop=True), LearnedDetector(threshold=0.001))
+    with evaluating(policy):
+        first = play(policy, story, mentions=mentions).steps[0]
+        spans, scores = first.state.mentions, pytest.approx(first.scores.tolist(), abs=1e-4)
+        assert (first.scores[-1] < -50) == (mentions == "gold")
+        assert score_matrix(policy, [first.state], encode_again=True)[0, -1] == first.scores[-1]
+        prepared = policy.prepare(story, spans)
+        offers = Episode(story, spans, prepared, drop=True, max_candidates=8).state.offers
+        assert scores_of(policy, prepared.encoded, offers)[0].tolist() == scores
+        assert score_matrix(policy, [Episode(story, spans).state]).shape == (1, 2)
+
+
+def test_play_mends_the_clusters_that_it_starts_from(story):
+    start = [story.mentions[:3:2]]
+    for policy in (ClarkManning(drop=True, entity_size=4), RandomPolicy()):
+        found = play(policy, story, start=start, choose=lambda episode, scores: 0).document
+        assert [cluster for cluster in found.clusters if cluster[1:]] == start
+    with pytest.raises(InputError, match="not among the mentions"):
+        play(policy, story, start=[[(0, len(story.tokens))]])
+    with pytest.raises(InputError, match="start, end"):
+        play(policy, story, start=[[0, 1]])
 
 
 def test_a_dropout_layer_may_be_called_drop(story):

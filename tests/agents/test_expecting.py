@@ -5,9 +5,10 @@ import pytest
 
 from clustercoref import Document, InputError, parse_brackets
 from clustercoref.agents import BatchPolicy, Expectation, Resolver, record, resolve
+from clustercoref.agents.core.consensus import SURE, agreed_links
 from clustercoref.agents.core.drawing import agreement, clusters_of, draw
 from clustercoref.agents.core.encoding import encode_document
-from clustercoref.agents.core.expecting import deciding_game
+from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import evaluate
 from clustercoref.metrics import score_clusters
 from clustercoref.metrics.definitions import METRICS
@@ -76,7 +77,8 @@ def test_a_score_is_the_scorers_mean_change_over_the_draws(reward):
             change = mean_f1(state.after(action)) - mean_f1(state)
             if action == step.drop_action and step.mention != 3:  # every draw keeps the others
                 change = min(change, 0)
-            assert step.scores[action] == pytest.approx(5 * change)
+            is_ruled_out = step.scores[0] == -np.inf and action != 1
+            assert step.scores[action] == pytest.approx(-np.inf if is_ruled_out else 5 * change)
 
 
 def test_the_gold_and_the_other_documents_change_nothing():
@@ -115,16 +117,42 @@ def test_a_predictions_probabilities_are_the_draws_agreement():
     assert chances == [pytest.approx([1, 0.8], abs=0.04), pytest.approx([0.7], abs=0.04)]
 
 
-@pytest.mark.parametrize("wrong", [{"draws": 0}, {"reward": "f1"}, {"singletons": "some"}])
+@pytest.mark.parametrize(
+    "wrong",
+    [{"draws": 0}, {"draws": 2.5}, {"seed": -1}, {"reward": "f1"}, {"singletons": "some"}],
+)
 def test_a_wrong_expectation_is_refused(wrong):
     with pytest.raises(InputError):
         Expectation(**wrong)
 
 
-@pytest.mark.parametrize(
-    ("mentions", "reward", "draws"), [(1000, None, True), (1001, None, False), (1001, "b3", True)]
-)
-def test_a_book_is_played_greedily_unless_a_metric_is_named(mentions, reward, draws):
-    policy = Believing({(1, 0): 0.5}, np.ones(mentions), draws=2, reward=reward)
-    encoded = encode_document(policy, parse_brackets("[a]1 " * mentions))
-    assert (deciding_game(encoded) is not encoded) == draws
+def test_only_an_expectation_can_be_a_policys_expectation():
+    (policy := torn()).expectation = 48
+    with pytest.raises(InputError, match="must be an Expectation"):
+        resolve(policy, TEXT)
+
+
+def test_sure_links_follow_whole_clusters_and_doubtful_ones_their_first_mentions():
+    """Most draws have 2 with 3, but few have it with the rest of the cluster of 3."""
+    drawn = np.array([[0, 0, 2, 0, 4]] * 4 + [[0, 0, 2, 2, -1]] * 2 + [[0, 0, 0, 0, -1]] * 2)
+    links = [link for link in agreed_links(drawn) if link.anaphor != link.antecedent]
+    assert [link[:2] for link in links if link.score == SURE] == [(1, 0), (3, 1)]
+    assert [link for link in links if link.score != SURE] == [(2, 0, 0.5), (2, 0, 0.25)]
+
+
+@pytest.mark.parametrize("reward", ["b3", "lea", "conll"])
+def test_a_large_entity_is_not_left_in_parts(reward):
+    """Between two of its single mentions, the expected change in B³ is below zero."""
+    size = 300
+    links = {(i, 0): 0.85 for i in range(1, size)}
+    policy = Believing(links, [1] + [0.15] * (size - 1), draws=16, reward=reward)
+    found = resolve(policy, parse_brackets("[a]1 " * size))
+    assert len(found.clusters) == 1
+
+
+def test_a_recorded_probability_is_the_share_of_the_draws_that_the_action_suits(tmp_path):
+    policy = Believing({(1, 0): 0.8}, [1, 0.2, 0.7], [0, 0, 0.3], draws=1000)
+    write_trajectory(record(policy, parse_brackets("[a]1 [b]1 [c]2")), tmp_path / "played.json")
+    steps = {step.mention: step for step in read_trajectory(tmp_path / "played.json").steps}
+    assert steps[1].probabilities[:2] == pytest.approx([0.2, 0.8], abs=0.04)
+    assert steps[2].probabilities[-1] == pytest.approx(0.3, abs=0.04)

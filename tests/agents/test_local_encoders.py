@@ -463,6 +463,20 @@ def test_int8_is_close_and_has_its_own_entries_in_the_cache(tmp_path, monkeypatc
     assert len([*tmp_path.glob("cache/encoded/*.npy")]) == 2
 
 
+def test_products_in_fewer_bits_have_their_own_entries_in_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLUSTERCOREF_CACHE", str(tmp_path / "cache"))
+    encoder = PretrainedEncoder(save_both(tmp_path / "tiny", "bert")).eval()
+    encoder(LETTERS)
+    with monkeypatch.context() as like_some_cpus:
+        product = torch.Tensor.__matmul__
+        like_some_cpus.setattr(
+            torch.Tensor, "__matmul__", lambda a, b: product(a.bfloat16().float(), b)
+        )
+        encoder(LETTERS)
+    encoder(LETTERS)
+    assert len([*tmp_path.glob("cache/encoded/*.npy")]) == 2
+
+
 def test_an_int8_map_copes_with_a_huge_dimension_and_reads_each_row_alone():
     torch.manual_seed(0)
     linear, rows = torch.nn.Linear(256, 32).requires_grad_(False), torch.randn(40, 256)

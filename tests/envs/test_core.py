@@ -65,6 +65,8 @@ def test_a_long_tangled_alignment_and_a_metric_in_python_agree(name):
     compiled, plain = (Episode(document, reward=reward) for reward in (name, METRICS[name]))
     for step in range(399):
         action = min(step % 4 * 9, len(plain.state.links))
+        if step % 20 == 0:  # trying them must leave no trace
+            assert compiled.action_rewards() == pytest.approx(plain.action_rewards(), abs=1e-9)
         assert compiled.step(action) == pytest.approx(plain.clone().step(action), abs=1e-9)
         plain.step(action)
     assert compiled.done and plain.done

@@ -9,6 +9,7 @@ from clustercoref.agents import Expectation, StringMatch
 from clustercoref.envs import read_trajectory
 from clustercoref.experiments import load_config, load_policy
 from clustercoref.experiments.runs.models import load_detector
+from clustercoref.metrics.definitions import METRICS
 
 WHOLE_TASK = """
 base: sample
@@ -44,12 +45,20 @@ def test_one_run_holds_the_heads_and_the_way_to_play(cli, refusal):
     on_offer, causes = given["breakdown"]["on_offer"]["all"], given["breakdown"]["causes"]
     assert causes["not_offered"]["missed"] <= round(on_offer["anaphors"] * (1 - on_offer["recall"]))
     dropping = ["--singletons", "drop"]
-    assert figures(*dropping) == figures(*dropping, "--draws", 6)
+    with_draws = figures(*dropping)
+    assert with_draws == figures(*dropping, "--draws", 6)
+    own_muc = f"{type(METRICS['muc']).__module__}.{type(METRICS['muc']).__name__}"
+    assert figures("--play-for", own_muc)["muc"] == figures("--play-for", "muc")["muc"]
 
     cli("inspect", "--model", "run", "--save", "played.json", "--html", "played.html")
     assert read_trajectory("played.json").agenda == "easy-first"
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text().replace("draws: 6", "draws: 0"))
+    assert figures(*dropping, "--draws", 6) == with_draws
     assert "no use" in refusal("evaluate", "--model", "run", "--draws", 0, "--play-for", "b3")
-    assert "draws must be" in refusal("evaluate", "--model", "run", "--draws", -1)
+    assert "with draws" in refusal("evaluate", "--model", "run", "--draws", 2, "--beam", 2)
+    assert "without draws" in refusal("train", "--play_for", "b3", "--out", "other")
+    assert "draws must be from 0" in refusal("evaluate", "--model", "run", "--draws", -1)
 
 
 def test_predict_takes_draws_for_any_model(cli, detecting_run):
