@@ -24,13 +24,11 @@ from clustercoref.experiments import evaluate, load_config, load_policy, train
 from clustercoref.metrics import Scores
 
 RUNS, SEEDS = Path("runs"), range(3)
+DRAWS = load_config("litbank").draws
 VARIANTS: dict[str, dict[str, Any]] = {
     "litbank": {},
     "litbank-one-head": {"policy.pairs.heads": 1, "detector.heads": 1},
-    "litbank-plain": {
-        **{"policy.pairs.attention": False, "policy.pairs.dialogue": False},
-        **{"pretrain_epochs": 5},
-    },
+    "litbank-plain": {"policy.pairs.attention": False, "policy.pairs.dialogue": False},
 }
 THRESHOLDS, PASS_BIASES = (0.4, 0.5, 0.6), (-0.5, 0.0, 0.5, 1.0)
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1.01)
@@ -97,17 +95,17 @@ def lead() -> None:
 
 def ablations() -> None:
     whole, (settings, _) = agent_on_dev(), tuned_ranker()
-    one_head = load_policy(run_of("litbank-one-head", 0))
+    dev = load_corpus("litbank", "dev")
+    plain, one_head = (load_policy(run_of(f"litbank-{n}", 0)) for n in ("plain", "one-head"))
     others = {
         "greedy play": scored(agent, "dev", expectation=None),
-        "play for the expected B³": scored(agent, "dev", expectation=Expectation(reward="b3")),
+        "half as many draws": scored(agent, "dev", expectation=Expectation(DRAWS // 2)),
+        "play for the expected B³": scored(agent, "dev", expectation=Expectation(DRAWS, "b3")),
         "the ranker's probabilities, without drop": scored(
-            ranker, "dev", **settings | {"expectation": Expectation()}
+            ranker, "dev", **settings | {"expectation": Expectation(DRAWS)}
         ),
-        "neither attention nor dialogue features": scored(
-            lambda seed: load_policy(run_of("litbank-plain", seed)), "dev"
-        ),
-        "one head, against seed 0": [counts_of(one_head, load_corpus("litbank", "dev"))],
+        "neither attention nor dialogue features, against seed 0": [counts_of(plain, dev)],
+        "one head, against seed 0": [counts_of(one_head, dev)],
     }
     rows = ([name, *figures(whole[: len(found)], found)[1:]] for name, found in others.items())
     table(["the agent with", "dev", "difference", "95% interval"], rows)

@@ -12,17 +12,22 @@ from clustercoref.agents.core.scores import scores_of
 from clustercoref.envs.core.dynamics import Ints, Reals
 from clustercoref.terminal import progress
 
+# A draw builds on its own slips, which in a long text add up until they blur its entities. So past
+# so many mentions the scores are multiplied, by up to this factor.
+_SHORT, _SHARPEST = 500, 2
+
 
 def draw(document: EncodedDocument, draws: int, seed: int) -> Ints:
     """[draws, mentions]: the clusterings of so many games with sampled actions."""
     games = game_without_gold(document).select([0] * draws)
-    sample = sampler(np.random.default_rng(seed))
-    shown = progress(range(len(document.board.mentions)), "drawing", fewest=LONG)
+    sample, mentions = sampler(np.random.default_rng(seed)), len(document.board.mentions)
+    sharpness = np.clip(np.cbrt(mentions / _SHORT), 1, _SHARPEST)
+    shown = progress(range(mentions), "drawing", fewest=LONG)
     while not games.done.all():
         next(shown, None)
         offers = games.offers
-        games.step(sample(offers, scores_of(document.policy, document.encoded, offers)))
-    return games._labels(len(document.board.mentions))
+        games.step(sample(offers, sharpness * scores_of(document.policy, document.encoded, offers)))
+    return games._labels(mentions)
 
 
 def clusters_of(labels: Ints) -> list[list[int]]:

@@ -52,6 +52,13 @@ def test_draws_follow_the_policys_probabilities():
     assert (drawn[:, :3] >= 0).all()
 
 
+@pytest.mark.parametrize(("mentions", "share"), [(500, 0.75), (4000, 0.9)])
+def test_a_long_texts_draws_are_sharper(mentions, share):
+    policy = Believing({(i, i - 1): 0.75 for i in range(1, 101)}, np.full(mentions, 0.25))
+    drawn = draw(encode_document(policy, parse_brackets("[a]1 " * mentions)), 40, seed=0)
+    assert (drawn[:, 1:101] == drawn[:, :100]).mean() == pytest.approx(share, abs=0.02)
+
+
 def test_it_keeps_a_link_that_greedy_play_gives_up_for_a_doubtful_mention():
     links, alone = {(2, 0): 0.48, (2, 1): 0.5}, [1, 0.52, 0.02]
     text, dropped = parse_brackets("[a]1 [b]2 [c]1"), [0, 0.48, 0]

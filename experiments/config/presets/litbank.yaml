@@ -13,7 +13,7 @@ detector:
     dropout: 0.2
     heads: 4
     gradient_share: 0.05
-draws: 48
+draws: 96
 pretrain_epochs: 6
 epochs: 1
 best_among: learner
