@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate, chain, pairwise, starmap
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,6 +72,16 @@ def _cells(line: str) -> list[str]:
     return list(filter(None, line.split(" ")))
 
 
+def _plain_table(text: str, rows: int) -> tuple[list[str], int] | None:
+    """One with tabs alone and rows of one width is split at once."""
+    cells = [] if " " in text else text.replace("\n", "\t\n\t").split("\t")
+    width, rest = divmod(len(cells) + 1 - rows, rows)
+    if width < 2 or rest or cells[width :: width + 1] != ["\n"] * (rows - 1):
+        return None
+    del cells[width :: width + 1]
+    return (cells, width) if all(cells[::width]) and any(cells[width - 1 :: width]) else None
+
+
 def _is_row(line: str, width: int) -> bool:
     cells = _cells(line)
     cells += [""] * (len(cells) < width and line.endswith("\t"))
@@ -120,8 +132,7 @@ class _DocumentReader:
             for number, line in sentence.marked.items():
                 if layout.word == 0 and _is_row(line, width):  # of the word '#', or of a hashtag
                     sentence.insert(line, number)
-            if sentence.runs:
-                self._add_sentence(sentence, layout)
+        self._add_sentences([sentence for sentence in self._sentences if sentence.runs], layout)
         for label, stack in self._open.items():
             if stack:
                 raise self._error(stack[0][1], f"unclosed bracket: '({label}' is never closed")
@@ -133,8 +144,20 @@ class _DocumentReader:
         draft.speakers = _blanked(draft.speakers, _BLANKS.__contains__)
         return draft.finish()
 
-    def _add_sentence(self, sentence: _Sentence, layout: Layout) -> None:
-        draft, numbers, (cells, width) = self.draft, sentence.numbers, self._table(sentence)
+    def _add_sentences(self, sentences: list[_Sentence], layout: Layout) -> None:
+        runs, numbers = (
+            [*chain.from_iterable(map(attrgetter(part), sentences))] for part in ("runs", "numbers")
+        )
+        if runs and (whole := _plain_table("\n".join(runs), len(numbers))):
+            self._add_table(*whole, numbers, layout)
+        else:  # as in CoNLL-2012, whose sentences have a column for each predicate
+            for sentence in sentences:
+                self._add_table(*self._table(sentence), sentence.numbers, layout)
+        ends = accumulate((len(sentence.numbers) for sentence in sentences), initial=0)
+        self.draft.sentences = [*starmap(Span, pairwise(ends))]
+
+    def _add_table(self, cells: list[str], width: int, numbers: list[int], layout: Layout) -> None:
+        draft = self.draft
         if layout.word >= width - 1:
             raise self._error(numbers[0], f"{width} columns, too few for the rest of its document")
         start = len(draft.tokens)
@@ -145,18 +168,11 @@ class _DocumentReader:
         for column, index in zip(columns, layout, strict=True):
             present = index is not None and index < width - 1
             column += cells[index::width] if present else [""] * len(numbers)
-        draft.end_sentence()
 
     def _table(self, sentence: _Sentence) -> tuple[list[str], int]:
-        """The cells, row after row, and their number in a row. A plain table is split at once."""
-        text, rows = "\n".join(sentence.runs), len(sentence.numbers)
-        if " " not in text:
-            cells = text.replace("\n", "\t\n\t").split("\t")
-            width, rest = divmod(len(cells) + 1 - rows, rows)
-            if width > 1 and not rest and cells[width :: width + 1] == ["\n"] * (rows - 1):
-                del cells[width :: width + 1]
-                if all(cells[::width]) and any(cells[width - 1 :: width]):
-                    return cells, width
+        """The cells, row after row, and their number in a row."""
+        if plain := _plain_table(text := "\n".join(sentence.runs), len(sentence.numbers)):
+            return plain
         evened = self._evened(text.split("\n"), sentence.numbers)
         return [cell for row in evened for cell in row], len(evened[0])
 
