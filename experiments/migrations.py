@@ -42,13 +42,10 @@ FORMAT_1_PRESETS: dict[str, dict[str, Any]] = {
         **{"epochs": 7, "documents_per_update": 1, "learning_rate": 0.001},
     },
     "litbank-everyday": {
-        **{
-            "data.train": ["litbank", "drills-litbank"],
-            "data.weights": [1, 0.25],
-            "gather_below": 500,
-        },
+        **{"data.train": ["litbank", "drills-litbank"], "data.weights": [1, 0.25]},
         **{"policy.pairs.encoder.overlap": 96, "policy.pairs.encoder.line_breaks": True},
         **{"policy.pairs.dialogue": True, "policy.pairs.gradient_share": 0.1},
+        "gather_below": 500,
     },
 }
 # A stored config may name one as its `start_from`, where it must not be taken for a path.

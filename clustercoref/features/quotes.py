@@ -14,6 +14,8 @@ def find_quotes(tokens: Sequence[str]) -> list[Span]:
     """The outermost quotations, with their marks."""
     quotes, start, closer = [], 0, ""
     for i, token in enumerate(tokens):
+        if token.isalnum():  # most are words
+            continue
         before = tokens[i - 1] if i else "."
         after_word = before[-1:].isalnum()
         if token in ("'", "’") and after_word:  # an apostrophe: "the boys ' hats"

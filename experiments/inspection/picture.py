@@ -40,13 +40,14 @@ def forest_picture(trajectory: Trajectory) -> NDArray[np.uint8]:
             if forest.nodes[node].get("reward", 0) < -TIE:
                 harmful.append(tips[node])
 
-    figure = Figure(figsize=(8, 1.2 + 0.16 * len(labels)), layout="constrained")
-    axes = figure.subplots()
+    # The margins are fixed, since fitting them to the labels takes longer than all the drawing.
+    figure = Figure(figsize=(8, height := 1.2 + 0.16 * len(labels)))
+    axes = figure.add_axes((0.28, 0.55 / height, 0.7, 1 - 0.95 / height))
     axes.plot(*np.reshape(lines, (-1, 2)).T, linewidth=1)
     axes.plot(*np.reshape(harmful, (-1, 2)).T, "X", color="firebrick")
     axes.set_yticks(range(len(labels)), labels, fontsize=8, parse_math=False)
     axes.set(xlabel="step (a cross marks a harmful merge)", ylim=(len(labels), -1), xlim=(0, None))
-    axes.set_title(forest.graph["document"], parse_math=False)
+    axes.set_title(forest.graph["document"], y=1, parse_math=False)
     canvas = FigureCanvasAgg(figure)
     with warnings.catch_warnings(action="ignore"):  # of each character that the font lacks
         canvas.draw()  # type: ignore[no-untyped-call]
