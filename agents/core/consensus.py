@@ -18,16 +18,17 @@ _LEAST_SHARE, _MAJORITY = 0.25, 0.5  # of the draws: for a doubtful link, and fo
 def agreed_links(drawn: Ints) -> Links:
     """Sure links build the majority's clusters, and doubtful ones then join their first mentions.
 
-    A first mention also has a link to itself, which offers no merge but gives it a turn.
+    Sure ones lead to the mention before, and to the first in case a forced action breaks that
+    chain. A first mention has a link to itself, which offers no merge but gives it a turn.
     """
     links = _drawn_links(drawn)
     firsts = _majority(drawn, links)
     ours, theirs = firsts[links.anaphors], firsts[links.antecedents]
     apart, own, (later, earlier) = ours != theirs, np.unique(firsts), _neighbours(firsts[None])
     return Links(
-        np.r_[later, np.maximum(ours, theirs)[apart], own],
-        np.r_[earlier, np.minimum(ours, theirs)[apart], own],
-        np.r_[np.full(len(later), SURE), links.scores[apart], np.zeros(len(own))],
+        np.r_[later, later, np.maximum(ours, theirs)[apart], own],
+        np.r_[earlier, firsts[later], np.minimum(ours, theirs)[apart], own],
+        np.r_[np.full(2 * len(later), SURE), links.scores[apart], np.zeros(len(own))],
     )
 
 

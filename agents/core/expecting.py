@@ -103,13 +103,18 @@ class ExpectedReward(BatchPolicy[Ints]):
         # Times the mentions, as in training, so that scores are alike in short and long texts.
         scores = self._shares @ rewards * encoded.shape[1]
         if offers.counts[0] and offers.link_scores[0, 0] == SURE:
-            scores[np.arange(len(scores)) != 1] = -np.inf
+            scores[0] = scores[1 + offers.width :] = -np.inf  # pass, and any drop
         elif self.drop and (encoded[:, offers.current[0]] >= 0).all():
             scores[-1] = min(scores[-1], 0)  # CEAF would pay to be rid of a sure but stray mention
         return scores[None]
 
-    def votes(self) -> Reals:
-        """For each action of the step last scored, the share of the draws that it suits best."""
-        rewards = self._copies.action_rewards()
-        best = (rewards >= rewards.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
-        return np.bincount(best, self._shares, rewards.shape[1]).astype(np.float64)
+    def votes(self, scores: Reals) -> Reals:
+        """For each action of the step that has these scores, the share of the draws it suits best.
+
+        A draw that is indifferent votes for the higher score.
+        """
+        rewards = self._copies.action_rewards()[:, : len(scores)]
+        is_best = rewards >= rewards.max(axis=1, keepdims=True) - TIE
+        by_score = np.argsort(-scores, kind="stable")
+        best = by_score[is_best[:, by_score].argmax(axis=1)]
+        return np.bincount(best, self._shares, len(scores)).astype(np.float64)

@@ -54,8 +54,8 @@ def record(
         rewards = tuple(episode.action_rewards())
         scores_before.append(episode.score)
         step = Decision(links, tuple(scores.tolist()), action, rewards, 0, number in forced)
-        if isinstance(encoded.policy, ExpectedReward):
-            step = step._replace(votes=tuple(encoded.policy.votes()[: len(scores)].tolist()))
+        if isinstance(encoded.policy, ExpectedReward) and sample is None:
+            step = step._replace(votes=tuple(encoded.policy.votes(scores).tolist()))
         steps.append(step._replace(mention=state.current, drop_action=drop) if drops else step)
         return action
 

@@ -148,7 +148,8 @@ class _DocumentReader:
         runs, numbers = (
             [*chain.from_iterable(map(attrgetter(part), sentences))] for part in ("runs", "numbers")
         )
-        if runs and (whole := _plain_table("\n".join(runs), len(numbers))):
+        is_trimmed = "\t\n" not in (text := "\n".join(runs)) + "\n"  # or a tab may pad a row
+        if runs and is_trimmed and (whole := _plain_table(text, len(numbers))):
             self._add_table(*whole, numbers, layout)
         else:  # as in CoNLL-2012, whose sentences have a column for each predicate
             for sentence in sentences:

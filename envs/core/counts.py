@@ -72,10 +72,11 @@ class Search(NamedTuple):
 
     @classmethod
     def empty(cls, mentions: int) -> "Search":
-        room = np.full(3 * mentions, np.inf), *np.empty((2, 3 * mentions), np.int64)
+        distance = np.full(3 * mentions, np.inf)
+        source, reached = np.empty((2, 3 * mentions), np.int64)
         # A merge has up to three searches, which each change an aligned pair at most once.
         before = np.empty((2 * mentions, 5), np.int64), np.empty((6 * mentions + 9, 3))
-        return cls(*room, np.zeros(1, SUMS), *before, np.zeros(1, np.int64))
+        return cls(distance, source, reached, np.zeros(1, SUMS), *before, np.zeros(1, np.int64))
 
 
 @kernel

@@ -95,7 +95,7 @@ class _CompiledScorer:
 
     def select(self, games: Ints) -> Self:
         twin = copy.copy(self)
-        twin._table = Contingency(*(column[games] for column in self._table))
+        twin._table = Contingency._make(column[games] for column in self._table)
         twin._search, twin.scores = Search.empty(self._keys.entity.shape[1]), self.scores[games]
         return twin
 

@@ -116,7 +116,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             if chosen[g] and own is not None:
                 self._randoms[g] = seeding.np_random(own)[0]
         self._begin(chosen, options)
-        return self._observed(), self._infos(np.zeros(self.num_envs, np.bool_))
+        return self._observed(), self._infos(np.zeros_like(chosen), chosen)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, dict[str, Any]]:
         actions = whole_numbers("the actions", actions, self.num_envs)
@@ -139,7 +139,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             first, final, anew = [take], {}, resetting
         observations = self._observed(*first, partial(self._restart, anew, None))
         self._over = ended & ~anew
-        infos = self._infos(masked & ~anew) | final
+        infos = self._infos(masked & ~anew, np.ones_like(ended)) | final
         return observations, rewards, ended, np.zeros_like(ended), infos
 
     def render(self) -> Any:
@@ -228,7 +228,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             return {"features": rows, "action_mask": self.action_masks()}
         return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
 
-    def _infos(self, masked: Flags) -> dict[str, Any]:
+    def _infos(self, masked: Flags, of: Flags) -> dict[str, Any]:
         infos = {
             "document": np.concatenate([batch.offers.documents for batch in self._batches]),
             "score": np.concatenate([batch.true_scores for batch in self._batches]),
@@ -236,7 +236,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             "action_mask": self.action_masks(),
             "masked_action": masked,
         }
-        return infos | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in infos}
+        return infos | {f"_{key}": of.copy() for key in infos}
 
     def _final(self, ended: Flags, masked: Flags) -> dict[str, Any]:
         """What the games that are about to begin anew showed at their end."""
@@ -245,7 +245,7 @@ class ClusterMergeBatchEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             for row in np.flatnonzero(ended[share]).tolist():
                 seen = observe(batch.offers[row : row + 1], self._features)
                 last[share[row]] = {key: rows[0] for key, rows in seen.items()}
-        infos = {k: ended if k.startswith("_") else v for k, v in self._infos(masked).items()}
+        infos = self._infos(masked, ended)
         return {"final_obs": last, "_final_obs": ended, "final_info": infos, "_final_info": ended}
 
 

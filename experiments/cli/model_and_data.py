@@ -22,7 +22,7 @@ from clustercoref.errors import InputError, check_range
 from clustercoref.experiments.cli.formats import add_format_flag
 from clustercoref.experiments.cli.outputs import check_only_gold
 from clustercoref.experiments.cli.parser import add_allow_flag
-from clustercoref.experiments.config.classes import build
+from clustercoref.experiments.config.classes import import_class
 from clustercoref.experiments.config.schema import DataConfig
 from clustercoref.experiments.config.settings import flag_settings
 from clustercoref.experiments.evaluation.gold import UNLABELLED_SETTINGS
@@ -38,6 +38,7 @@ from clustercoref.experiments.runs.models import (
 from clustercoref.experiments.runs.names import BUILT_IN, BUNDLED, run_of
 from clustercoref.experiments.runs.training_data import TrainingData
 from clustercoref.files import PathLike
+from clustercoref.metrics import Metric
 from clustercoref.metrics.definitions import TITLES
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 
@@ -107,13 +108,23 @@ def choose_expectation(policy: BatchPolicy, args: Namespace, singletons: str) ->
     if not (own := expectation_of(policy)) and args.draws is None and not args.play_for:
         return
     usual = own or Expectation()
-    draws, reward = usual.draws if args.draws is None else args.draws, args.play_for
+    draws = usual.draws if args.draws is None else args.draws
     check_range("--draws", draws, 0, MOST_DRAWS)
-    if reward and not draws:
+    if args.play_for and not draws:
         raise InputError("--play-for has no use with --draws 0")
-    if reward and "." in reward:
-        reward = build({"class_path": reward})
-    set_expectation(policy, draws, reward or usual.reward, singletons)
+    reward = _metric(args.play_for) if args.play_for else usual.reward
+    set_expectation(policy, draws, reward, singletons)
+
+
+def _metric(name: str) -> str | Metric:
+    if "." not in name:
+        return name
+    if not issubclass(kind := import_class(name), Metric):
+        raise InputError(f"--play-for: {name} is not a Metric")
+    try:
+        return kind()
+    except TypeError as error:
+        raise InputError(f"--play-for: {error}") from None
 
 
 def add_loading_flags(parser: ArgumentParser) -> None:

@@ -76,10 +76,12 @@ def breakdown(
         with evaluating(policy):
             game = deciding_game(encode_document(policy, document, mentions))
             played = play_through(partial(roll_out, [game], 1), greedy)
-        # What the first game offered and the draws left out of the second was the policy's choice.
-        had = by_oracle.clusters if isinstance(game.policy, ExpectedReward) else ()
+        offers = _last_right_offers(document, played)
+        if isinstance(game.policy, ExpectedReward):
+            in_draws = _rightly_resolved(document.clusters, by_oracle.clusters)
+            offers = _outcomes(played, offers, in_draws)
         counts.update(_anaphor_counts(document, played.episode.clusters))
-        counts.update(_cause_counts(document, played, _rightly_resolved(document.clusters, had)))
+        counts.update(_cause_counts(document, played, offers))
         pronouns += _third_person_answers(document, played)
     offered = Counter(chain(*map(_offer_counts, documents, ceiling.documents)))
 
@@ -203,7 +205,7 @@ def _third_person_answers(document: Document, played: Playthrough) -> list[bool]
 
 
 def _cause_counts(
-    document: Document, played: Playthrough, declined: Collection[Span]
+    document: Document, played: Playthrough, last_offers: dict[int, str]
 ) -> Iterator[tuple[str, str]]:
     gold, found = document.clusters, played.episode.clusters
     right = _rightly_resolved(gold, found)
@@ -211,10 +213,6 @@ def _cause_counts(
     detected = _resolved_among(gold, set(chain(*found)))  # and not dropped
     real = _resolved_among(found, set(document.mentions))
     resolved = _previous(found)
-    last_offers = {
-        index[span]: "chose_wrongly" if span in resolved else "passed" for span in declined
-    }
-    last_offers |= _last_right_offers(document, played)
     missed = {
         span: last_offers.get(index[span], "not_offered") if span in detected else "detection"
         for span in _previous(gold).keys() - right
@@ -227,6 +225,18 @@ def _cause_counts(
             yield missed[span], "wrong"
         else:
             yield "chose_wrongly", "wrong"
+
+
+def _outcomes(
+    played: Playthrough, offered: Collection[int], offered_in_draws: Collection[Span]
+) -> dict[int, str]:
+    """The draws make most choices, so there is no step to blame. Only the outcome counts."""
+    resolved = _previous(played.episode.clusters)
+    return {
+        i: "chose_wrongly" if span in resolved else "passed"
+        for i, span in enumerate(played.episode.state.mentions)
+        if i in offered or span in offered_in_draws
+    }
 
 
 def _last_right_offers(document: Document, played: Playthrough) -> dict[int, str]:

@@ -10,6 +10,7 @@ from clustercoref.agents.core.drawing import agreement, clusters_of, draw
 from clustercoref.agents.core.encoding import encode_document
 from clustercoref.envs import read_trajectory, write_trajectory
 from clustercoref.experiments import evaluate
+from clustercoref.experiments.inspection.breakdown import breakdown
 from clustercoref.metrics import score_clusters
 from clustercoref.metrics.definitions import METRICS
 
@@ -84,7 +85,7 @@ def test_a_score_is_the_scorers_mean_change_over_the_draws(reward):
             change = mean_f1(state.after(action)) - mean_f1(state)
             if action == step.drop_action and step.mention != 3:  # every draw keeps the others
                 change = min(change, 0)
-            is_ruled_out = step.scores[0] == -np.inf and action != 1
+            is_ruled_out = step.scores[0] == -np.inf and not step.link(action)
             assert step.scores[action] == pytest.approx(-np.inf if is_ruled_out else 5 * change)
 
 
@@ -143,7 +144,7 @@ def test_sure_links_follow_whole_clusters_and_doubtful_ones_their_first_mentions
     """Most draws have 2 with 3, but few have it with the rest of the cluster of 3."""
     drawn = np.array([[0, 0, 2, 0, 4]] * 4 + [[0, 0, 2, 2, -1]] * 2 + [[0, 0, 0, 0, -1]] * 2)
     links = [link for link in agreed_links(drawn) if link.anaphor != link.antecedent]
-    assert [link[:2] for link in links if link.score == SURE] == [(1, 0), (3, 1)]
+    assert {link[:2] for link in links if link.score == SURE} == {(1, 0), (3, 1), (3, 0)}
     assert [link for link in links if link.score != SURE] == [(2, 0, 0.5), (2, 0, 0.25)]
 
 
@@ -163,3 +164,20 @@ def test_a_recorded_probability_is_the_share_of_the_draws_that_the_action_suits(
     steps = {step.mention: step for step in read_trajectory(tmp_path / "played.json").steps}
     assert steps[1].probabilities[:2] == pytest.approx([0.2, 0.8], abs=0.04)
     assert steps[2].probabilities[-1] == pytest.approx(0.3, abs=0.04)
+    sampled = record(policy, parse_brackets("[a]1 [b]1 [c]2"), sample=0).steps
+    assert [step.probabilities[1] for step in sampled if step.mention == 1] == [1]
+
+
+def test_a_forced_action_takes_only_its_own_mention_from_a_sure_cluster():
+    links = {(i, i - 1): 0.999 for i in range(1, 5)}
+    policy = Believing(links, [1] + [0.001] * 4, [0] * 5, draws=4)
+    dropped, passed = (record(policy, TEXT, force={2: action}).clusters for action in (9, 0))
+    assert [[span.start for span in cluster] for cluster in dropped] == [[0, 1, 3, 4]]
+    assert [[span.start for span in cluster] for cluster in passed] == [[0, 1, 3, 4], [2]]
+
+
+def test_a_mention_that_the_draws_merge_wrongly_does_not_count_as_passed():
+    """Its cluster is later offered the right one, and passes."""
+    links, text = {(2, 1): 0.7, (2, 0): 0.3}, parse_brackets("[a]1 [b]2 [c]1")
+    causes = breakdown(Believing(links, [1, 1, 1e-9], draws=200), [text])["causes"]
+    assert (causes["passed"]["missed"], causes["chose_wrongly"]["missed"]) == (0, 1)

@@ -134,3 +134,9 @@ def test_a_folder_follows_links_once_and_leaves_out_hidden_copies(tmp_path, stor
     (corpus / "gone.conll").symlink_to(tmp_path / "gone")
     with pytest.raises(InputError, match=r"gone\.conll: No such file"):
         read_documents(corpus)
+
+
+def test_a_sentence_that_a_trailing_tab_pads_to_the_others_width_keeps_its_mentions(tmp_path):
+    rows = "d\t0\t0\tAnn\t(1)\t\n\nd\t0\t0\tShe\tPRP\t(1)\n"
+    [document] = read(tmp_path, "d.conll", f"#begin document (d)\n{rows}#end document\n")
+    assert document.clusters == (((0, 1), (1, 2)),)

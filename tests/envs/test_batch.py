@@ -56,7 +56,8 @@ def assert_plays_as_sync(threads=1, mode=AutoresetMode.NEXT_STEP, options=None, 
             ends += 1
             if mode == AutoresetMode.DISABLED:
                 for env in (ours, theirs):
-                    env.reset(options={"reset_mask": ended})
+                    _, infos = env.reset(options={"reset_mask": ended})
+                    assert infos["_score"].tolist() == ended.tolist()
         results = [env.step(actions) for env in (ours, theirs)]
     assert ends > 1
 

@@ -57,6 +57,11 @@ def test_one_run_holds_the_heads_and_the_way_to_play(cli, refusal):
     assert figures(*dropping, "--draws", 6) == with_draws
     assert "no use" in refusal("evaluate", "--model", "run", "--draws", 0, "--play-for", "b3")
     assert "with draws" in refusal("evaluate", "--model", "run", "--draws", 2, "--beam", 2)
+    for path, cause in (
+        ("collections.Counter", "not a Metric"),
+        ("clustercoref.metrics.Metric", "abstract"),
+    ):
+        assert cause in refusal("evaluate", "--model", "run", "--play-for", path)
     assert "without draws" in refusal("train", "--play_for", "b3", "--out", "other")
     assert "draws must be from 0" in refusal("evaluate", "--model", "run", "--draws", -1)
 
