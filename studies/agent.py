@@ -30,7 +30,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "litbank-one-head": {"policy.pairs.heads": 1, "detector.heads": 1},
     "litbank-plain": {"policy.pairs.attention": False, "policy.pairs.dialogue": False},
 }
-THRESHOLDS, PASS_BIASES = (0.4, 0.5, 0.6), (-0.5, 0.0, 0.5, 1.0)
+THRESHOLDS, PASS_BIASES = (0.4, 0.5, 0.6), (-0.5, 0.0, 0.5, 1.0, 1.5)
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 1.01)
 
 

@@ -2,6 +2,6 @@
 base: litbank
 policy: MentionRanker
 policy.drop: false
-policy.pass_bias: 0.0
+policy.pass_bias: 1.0
 detector.threshold: 0.5
 draws: 0
