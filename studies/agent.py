@@ -95,8 +95,7 @@ def lead() -> None:
 
 def ablations() -> None:
     whole, (settings, _) = agent_on_dev(), tuned_ranker()
-    dev = load_corpus("litbank", "dev")
-    plain, one_head = (load_policy(run_of(f"litbank-{n}", 0)) for n in ("plain", "one-head"))
+    one_head = load_policy(run_of("litbank-one-head", 0))
     others = {
         "greedy play": scored(agent, "dev", expectation=None),
         "half as many draws": scored(agent, "dev", expectation=Expectation(DRAWS // 2)),
@@ -104,8 +103,10 @@ def ablations() -> None:
         "the ranker's probabilities, without drop": scored(
             ranker, "dev", **settings | {"expectation": Expectation(DRAWS)}
         ),
-        "neither attention nor dialogue features, against seed 0": [counts_of(plain, dev)],
-        "one head, against seed 0": [counts_of(one_head, dev)],
+        "neither attention nor dialogue features": scored(
+            lambda seed: load_policy(run_of("litbank-plain", seed)), "dev"
+        ),
+        "one head, against seed 0": [counts_of(one_head, load_corpus("litbank", "dev"))],
     }
     rows = ([name, *figures(whole[: len(found)], found)[1:]] for name, found in others.items())
     table(["the agent with", "dev", "difference", "95% interval"], rows)
