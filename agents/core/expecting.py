@@ -22,7 +22,7 @@ from clustercoref.envs.core.checks import whole_number
 from clustercoref.envs.core.counts import METRICS
 from clustercoref.envs.core.dynamics import Ints, Reals
 from clustercoref.envs.trajectories.trajectory import TIE
-from clustercoref.errors import InputError, check_range, unknown
+from clustercoref.errors import check_range, unknown
 from clustercoref.metrics import Metric
 from clustercoref.metrics.table import SINGLETON_SETTINGS
 
@@ -55,10 +55,9 @@ class Expectation:
 
 
 def expectation_of(policy: BatchPolicy) -> Expectation | None:
+    """A user's policy may hold something else under that name."""
     expectation = getattr(policy, "expectation", None)
-    if expectation is not None and not isinstance(expectation, Expectation):
-        raise InputError(f"expectation must be an Expectation(...), not {expectation!r:.60}")
-    return expectation
+    return expectation if isinstance(expectation, Expectation) else None
 
 
 def set_expectation(policy: BatchPolicy, draws: int, reward: str | Metric, singletons: str) -> None:

@@ -134,12 +134,6 @@ def test_a_wrong_expectation_is_refused(wrong):
         Expectation(**wrong)
 
 
-def test_only_an_expectation_can_be_a_policys_expectation():
-    (policy := torn()).expectation = 48
-    with pytest.raises(InputError, match="must be an Expectation"):
-        resolve(policy, TEXT)
-
-
 def test_sure_links_follow_whole_clusters_and_doubtful_ones_their_first_mentions():
     """Most draws have 2 with 3, but few have it with the rest of the cluster of 3."""
     drawn = np.array([[0, 0, 2, 0, 4]] * 4 + [[0, 0, 2, 2, -1]] * 2 + [[0, 0, 0, 0, -1]] * 2)
